@@ -1,0 +1,53 @@
+"""Which of a model's phones sound like a unit of the script."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from vcd_mandarin.arrays import Bools
+
+# Initials by manner and by place. A syllable with no consonant has a placeholder initial, such as "ii".
+_INITIAL_CLASSES = (
+    ("b d g", "p t k", "z zh j", "c ch q", "s sh x", "f h", "m n l r", "aa ee oo ii uu vv"),
+    ("b p f", "d t", "g k h", "z c s zh ch sh", "j q x", "m n", "l r", "aa ee oo", "ii vv", "uu"),
+)
+# Finals by the sound that they start on, and by the one that they end on.
+_FINAL_CLASSES = (
+    (
+        "a ai an ang ao", "e ei en eng er ix iy iz", "i in ing v vn", "ia ian iang iao ie iong iu van ve",
+        "o ong ou u ueng ui un uo", "ua uai uan uang",
+    ),
+    (
+        "a ia ua an uan ang iang uang", "ai uai ei ui ie ve ian van", "ao iao o uo ou iu u",
+        "e er ix iy iz", "en eng un ueng ong iong", "i v in ing vn",
+    ),
+)  # fmt: skip
+_CLASS_OF = [
+    {base: members for members in initials + finals for base in members.split()}
+    for initials, finals in zip(_INITIAL_CLASSES, _FINAL_CLASSES, strict=True)
+]
+_INITIALS = frozenset(" ".join(_INITIAL_CLASSES[0]).split())
+PLACEHOLDERS = frozenset(_INITIAL_CLASSES[0][-1].split())
+
+
+def _base_and_tones(name: str) -> tuple[str, str]:
+    """A phone that merges tones names several, or none: "a2/3" and "a" both stand for "a2"."""
+    return re.split("[^a-z]", name)[0], re.sub("[^1-5]", "", name)
+
+
+def likeness(phones: Sequence[str], units: Sequence[str]) -> Bools:
+    """(5, phones, units): whether a phone is the unit, is it in some tone, shares either of its two broad
+    classes, or is at least an initial for an initial and a final for a final.
+    """
+    heard = [_base_and_tones(phone) for phone in phones]
+    wanted = [_base_and_tones(unit) for unit in units]
+
+    def same(label: dict[str, str]) -> Bools:
+        left = np.array([label.get(base, "phone") for base, _ in heard])
+        return np.asarray(left[:, None] == np.array([label.get(base, "unit") for base, _ in wanted]))
+
+    same_base = same({base: base for base in _CLASS_OF[0]})
+    same_tone = np.array([[not tones or tone in tones for _, tone in wanted] for _, tones in heard])
+    same_kind = same({base: str(base in _INITIALS) for base in _CLASS_OF[0]})
+    return np.stack([same_base & same_tone, same_base, *map(same, _CLASS_OF), same_kind])
