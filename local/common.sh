@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Sourced first by every script: strict mode, path.sh, cmd.sh, messages and the option parser.
+
+set -euo pipefail
+# shellcheck source=path.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/../path.sh"
+# shellcheck source=cmd.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/../cmd.sh"
+
+log() {
+  printf '%(%H:%M:%S)T %s\n' -1 "$*" >&2
+}
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+usage_error() {
+  printf 'error: %s\nSee %s --help\n' "$*" "${VCD_COMMAND:-$0}" >&2
+  exit 2
+}
+
+# The comment at the top of the calling script is its manual.
+print_help() {
+  sed -n '2,/^[^#]/{/^# shellcheck/d;s/^# \{0,1\}//p;}' "$0"
+}
+
+num_cores() {
+  # nproc respects CPU affinity, but also the one-thread setting of path.sh.
+  OMP_NUM_THREADS='' nproc 2>/dev/null || getconf _NPROCESSORS_ONLN
+}
+
+# parse_options "nj cmd" "$@" sets $nj and $cmd from --nj and --cmd. The names that were given go to
+# the array `given_options`, and other arguments to `positional`. No value is ever evaluated.
+parse_options() {
+  local _known=" ${1//$'\n'/ } " _name _value
+  shift
+  positional=() given_options=()
+  while (($#)); do
+    case $1 in
+      -h | --help) print_help; exit 0 ;;
+      --) shift; positional+=("$@"); return ;;
+      --*) ;;
+      *) positional+=("$1"); shift; continue ;;
+    esac
+    _name=${1%%=*} _name=${_name#--} _name=${_name//-/_}
+    [[ $_name =~ ^[a-z0-9_]+$ && $_known == *" $_name "* ]] || usage_error "unknown option ${1%%=*}"
+    if [[ $1 == *=* ]]; then
+      _value=${1#*=}
+    else
+      [[ $# -ge 2 && $2 != --* ]] || usage_error "$1 needs a value"
+      _value=$2
+      shift
+    fi
+    shift
+    printf -v "$_name" %s "$_value"
+    given_options+=("$_name")
+  done
+}
+
+# require_number NAME MIN [MAX] checks the option held in the variable NAME.
+require_number() {
+  local _value=${!1}
+  if [[ ! $_value =~ ^(0|[1-9][0-9]{0,8})$ ]] || ((_value < $2 || _value > ${3:-_value})); then
+    usage_error "--${1//_/-} must be a whole number from $2${3:+ to $3}, not \"$_value\""
+  fi
+}

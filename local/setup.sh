@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Installs what is missing into the folder that path.sh chose. Needs no root, and no network once done.
+#
+# Usage: local/setup.sh [--tests true]
+#   --tests true   also install the test and lint tools
+# shellcheck source=local/common.sh
+. "$(dirname -- "$0")/common.sh"
+
+tests=false
+parse_options "tests" "$@"
+
+requirements=("$VCD_ROOT/resources/requirements.txt")
+[[ $tests == false ]] || requirements+=("$VCD_ROOT/resources/requirements-test.txt")
+venv=$VCD_DEPS/venv
+kaldi=$VCD_DEPS/kaldi
+setup_log=$VCD_DEPS/setup.log
+
+# Each part is marked as installed only once it is whole, so an interrupted install is redone.
+has_packages() {
+  [[ $VCD_PYTHON != "$venv"/* ]] || { [[ -x $VCD_PYTHON ]] && cmp -s "$1" "$venv/${1##*/}"; }
+}
+
+has_kaldi() {
+  local found
+  found=$(command -v compute-mfcc-feats) && [[ $found != "$kaldi"/* || -f $kaldi/installed ]]
+}
+
+is_complete() {
+  local file
+  for file in "${requirements[@]}"; do has_packages "$file" || return 1; done
+  has_kaldi
+}
+
+find_python() {
+  local name
+  for name in python3 python3.{11..14} python; do
+    if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$name"
+      return
+    fi
+  done
+  die "Python 3.11 or later is needed, and none is on PATH."
+}
+
+logged() {
+  "$@" >>"$setup_log" 2>&1 && return
+  tail -n 8 "$setup_log" >&2
+  die "the install failed; run the same command again once the cause is fixed. Log: $setup_log"
+}
+
+is_complete && exit 0
+
+python=$VCD_PYTHON
+[[ $python != "$venv"/* ]] || python=$(find_python)
+mkdir -p "$VCD_DEPS" || die "cannot write to $VCD_DEPS; set VCD_DEPS to a folder of your own."
+exec 8>"$VCD_DEPS/setup.lock"
+"$python" -c 'import fcntl; fcntl.flock(8, fcntl.LOCK_EX)'
+
+# pip cannot tell a half-written package from a whole one, so an unfinished environment starts over.
+if [[ -f $venv/unfinished ]] || ! has_packages "${requirements[0]}"; then
+  logged "$python" -m venv --clear "$venv"
+fi
+for file in "${requirements[@]}"; do
+  has_packages "$file" && continue
+  log "Installing the Python packages of ${file##*/} into $venv (once; this can take a few minutes)"
+  touch "$venv/unfinished"
+  logged "$VCD_PYTHON" -m pip install --requirement "$file"
+  rm "$venv/unfinished"
+  cp "$file" "$venv/"
+done
+
+if ! has_kaldi; then
+  log "Installing Kaldi from conda-forge into $kaldi (once; set KALDI_ROOT to use your own)"
+  rm -rf "$kaldi"
+  logged vcd_step install-kaldi "$kaldi"
+  touch "$kaldi/installed"
+fi

@@ -1,0 +1,1 @@
+"""Vocal cord disorder classification from continuous Mandarin speech."""

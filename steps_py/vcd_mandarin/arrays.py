@@ -1,0 +1,11 @@
+"""Names for the kinds of array that the numerical code passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Strings = NDArray[np.str_]

@@ -1,0 +1,85 @@
+"""A cohort with its pooled features: all that stages 4 to 7 know of the recordings."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from vcd_mandarin.archives import read_scp
+from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.phones import read_phones
+from vcd_mandarin.tables import number, read_keyed, read_tsv
+
+GROUPS = ("male", "female", "all")
+
+
+@dataclass(frozen=True)
+class Features:
+    """Stage 3's output for some recordings."""
+
+    phones: list[str]
+    pooled: Floats  # (recordings, phones, coefficients); zeros where a phone is absent
+    counts: Floats  # (recordings, phones), the frames behind each mean
+    whole: Floats  # (recordings, coefficients), the mean of the whole recording
+
+    def take(self, rows: Ints | Bools) -> "Features":
+        return Features(self.phones, self.pooled[rows], self.counts[rows], self.whole[rows])
+
+
+@dataclass(frozen=True)
+class Study:
+    """Every array has one entry per recording, in the order of their ids."""
+
+    utterances: Strings
+    speakers: Strings
+    visit: Ints  # 1 for a patient's first recording
+    sex: Strings  # "m", "f" or ""
+    age: Floats  # NaN if unknown
+    labels: Ints  # indices into `classes`
+    classes: tuple[str, ...]
+    features: Features
+    simulated: bool = False
+
+    def take(self, rows: Ints | Bools) -> "Study":
+        columns = ("utterances", "speakers", "visit", "sex", "age", "labels")
+        taken = {name: getattr(self, name)[rows] for name in columns}
+        return replace(self, features=self.features.take(rows), **taken)
+
+    def in_group(self, group: str) -> Bools:
+        return np.isin(self.sex, {"male": ["m"], "female": ["f"], "all": ["m", "f", ""]}[group])
+
+    def group(self, group: str) -> "Study":
+        """The recordings of one of GROUPS. Classes keep their numbers, even if one has none left."""
+        return self.take(self.in_group(group))
+
+
+def read_stacked(scp: Path, utterances: list[str]) -> Floats:
+    """The arrays of `utterances` in an scp file, along a new first axis."""
+    table = read_scp(scp)
+    if missing := [utterance for utterance in utterances if utterance not in table]:
+        raise UserError(f"{scp} lacks {len(missing)} recordings, such as {missing[0]}; redo stage 3")
+    return np.stack([table[utterance] for utterance in utterances])
+
+
+def load_features(aligned_dir: Path, utterances: list[str]) -> Features:
+    arrays = (read_stacked(aligned_dir / f"{name}.scp", utterances) for name in ("pooled", "counts", "whole"))
+    return Features(read_phones(aligned_dir / "phones.txt"), *arrays)
+
+
+def load_study(data_dir: Path, aligned_dir: Path) -> Study:
+    rows = sorted(read_tsv(data_dir / "cohort.tsv"), key=lambda row: row["utterance"])
+    utterances = [row["utterance"] for row in rows]
+    class_of = read_keyed(data_dir / "utt2class")
+    classes, labels = np.unique([class_of[utterance] for utterance in utterances], return_inverse=True)
+    return Study(
+        utterances=np.array(utterances),
+        speakers=np.array([row["speaker"] for row in rows]),
+        visit=np.array([int(row["visit"]) for row in rows]),
+        sex=np.array([row["sex"] for row in rows]),
+        age=np.array([number(row["age"]) for row in rows]),
+        labels=labels,
+        classes=tuple(classes.tolist()),
+        features=load_features(aligned_dir, utterances),
+        simulated=(data_dir / "SIMULATED").exists(),
+    )
