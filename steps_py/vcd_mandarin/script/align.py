@@ -24,7 +24,7 @@ _FRAME_SECONDS = 0.03
 # The weight of each level of `likeness`, and what is left for a frame that is like nothing in the unit.
 _LIKENESS_WEIGHTS = np.array([0.15, 0.25, 0.2, 0.2, 0.1])
 _FLOOR = 0.1
-# A short recording says little about how often the model hears each phone, so this many even frames are added.
+# A short recording says little about how often each phone is heard, so this many even frames are added.
 _PRIOR_FRAMES = 50
 _SILENCE_GAIN = 4.0
 # The background gets this share of the score of a perfect transcript.
@@ -39,8 +39,8 @@ _SYLLABLE_JUMP_COST = 10.0
 class ScriptAlignment:
     """For each PPG frame, a phone (column) and a syllable of the script.
 
-    In pauses and outside the script, the syllable is -1 and the phone is the most probable one. `agreement` is
-    the share of the script's syllables that were found.
+    In pauses and outside the script, the syllable is -1 and the phone is the most probable one.
+    `agreement` is the share of the script's syllables that were found.
     """
 
     phone_of_frame: Ints
@@ -79,7 +79,7 @@ class ScriptAligner:
             np.array([[units.index(unit) for unit in reading] for reading in syllable.readings])
             for syllable in script.syllables
         ]
-        # A state accepts its unit from any reading; states that accept the same units share a column of scores.
+        # A state accepts its unit from any reading; states with the same units share a column of scores.
         accepted = [
             tuple(np.unique(readings[:, part])) for readings in self._readings for part in (_INITIAL, _FINAL)
         ]

@@ -57,5 +57,5 @@ def _readings(character: str, syllables: list[str]) -> tuple[tuple[str, str], ..
         return tuple(map(syllable_units, syllables))
     except ValueError:
         raise ValueError(
-            f'"{character}" is read {syllables[0]}, which the model has no units for; write the nearest pinyin'
+            f'"{character}" is read {syllables[0]}, which has no units; write the nearest pinyin'
         ) from None

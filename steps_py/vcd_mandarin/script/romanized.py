@@ -19,12 +19,14 @@ _LONGEST_SYLLABLE = len("zhuang1")
 _LONGEST_WORD = 200
 
 # The only words that may stand without a tone. Any other is more likely English, or a tone left out.
-_PARTICLES = frozenset("a ba de di ge guo la le ma me men ne ya zhe zi".split())
+_PARTICLES = frozenset(
+    ["a", "ba", "de", "di", "ge", "guo", "la", "le", "ma", "me", "men", "ne", "ya", "zhe", "zi"]
+)
 
 
 def read_pinyin(word: str) -> list[Written]:
     """The syllables of a word such as "shuōle", "nv3er2" or "Xī'ān"; one with no tone is neutral."""
-    syllables = []
+    syllables: list[str] = []
     for part in re.split("['’-]", _TONE_AFTER_SUFFIX.sub(r"\1r", word.replace("u:", "ü"))):
         split = _split(part) if len(part) <= _LONGEST_WORD else None
         if split is None:

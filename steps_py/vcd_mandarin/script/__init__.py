@@ -1,0 +1,1 @@
+"""The text that everyone read, and its alignment to a recording."""
