@@ -1,0 +1,99 @@
+"""Reads a workbook or a delimited text file as rows of text."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from vcd_mandarin.cohort.words import tidy
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.text_files import read_text
+
+MAX_BYTES = 20_000_000
+MAX_ROWS = 50_000
+MAX_CELLS = 20_000_000
+# The header is looked for in this many rows.
+HEADER_ROWS = 50
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Number(str):
+    """A workbook's numeric cell. Leading zeros that it may show are not stored in it."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str  # of the workbook's tab
+    rows: list[list[str]]  # rows[0] is the spreadsheet's row 1
+
+
+def read_grids(path: Path, header_score: Callable[[list[str]], int]) -> list[Grid]:
+    """One grid per tab. A text file is split at the delimiter that gives the best header."""
+    if not path.is_file():
+        raise UserError(f"{path} does not exist or is not a file; check --labels")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB; keep only the study's rows and columns")
+    with path.open("rb") as file:
+        is_workbook = file.read(4) in _WORKBOOK_MAGIC
+    return _read_workbook(path) if is_workbook else [_read_delimited(path, header_score)]
+
+
+def _read_delimited(path: Path, header_score: Callable[[list[str]], int]) -> Grid:
+    text = read_text(path)
+    top = text.splitlines()[:HEADER_ROWS]
+
+    def score(delimiter: str) -> tuple[int, int]:
+        rows = [[cell.strip(' "') for cell in line.split(delimiter)] for line in top]
+        return max(((header_score(row), len(row)) for row in rows), default=(0, 0))
+
+    delimiter = max(",\t;|，", key=score)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows: list[list[str]] = []
+    try:
+        for cells in reader:
+            # A cell may hold line breaks, but not whole rows.
+            if any("\n" in cell and cell.count(delimiter) >= max(1, len(cells) - 1) * 2 for cell in cells):
+                raise csv.Error
+            rows.append([tidy(cell) for cell in cells])
+    except csv.Error:
+        raise UserError(
+            f'{path}, row {len(rows) + 1}: a quotation mark (") is never closed; remove it'
+        ) from None
+    return Grid("", rows)
+
+
+def _read_workbook(path: Path) -> list[Grid]:
+    try:
+        # From the contents, since a file's extension may not be the truth.
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            return [Grid(name, _cells(path, book.get_sheet_by_name(name))) for name in book.sheet_names]
+    except CalamineError as error:
+        raise UserError(
+            f"{path} cannot be read as a workbook ({error}); save it as XLSX or CSV, without a password"
+        ) from None
+
+
+def _cells(path: Path, sheet: CalamineSheet) -> list[list[str]]:
+    last_row, last_column = sheet.end or (0, 0)
+    if last_row * last_column > MAX_CELLS:
+        raise UserError(f'{path}: tab "{sheet.name}" is too large; keep only the study\'s rows and columns')
+    rows = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    _fill_merged(rows, sheet.merged_cell_ranges or [])
+    return rows
+
+
+def _fill_merged(rows: list[list[str]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A cell that is merged downwards, such as a patient's id beside the visits, holds for each row."""
+    for (top, left), (bottom, _) in ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = rows[top][left]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return tidy(str(value))
+    return Number(f"{value:.15g}")

@@ -1,0 +1,125 @@
+"""Reads a user's Kaldi data directory into entries."""
+
+import math
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from vcd_mandarin.cohort.records import Entry, Listing, Passage, Pipe, Source
+from vcd_mandarin.cohort.settings import CohortSettings
+from vcd_mandarin.cohort.values import parse_age, parse_sex
+from vcd_mandarin.cohort.words import is_unknown, tidy
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.text_files import read_text
+
+
+def read_data_dir(
+    folder: Path, utt2class: Path | None, from_dir: Path, covariates: Sequence[str], settings: CohortSettings
+) -> Listing:
+    """Relative paths and commands in wav.scp are taken from `from_dir`, as Kaldi would."""
+    labels = utt2class or folder / "utt2class"
+    for path, remedy in (
+        (folder / "wav.scp", "--data-dir takes a Kaldi data directory"),
+        (folder / "utt2spk", "it says which utterances are one patient's"),
+        (labels, 'write lines of "utterance class" there, or name such a file with --utt2class'),
+    ):
+        if not path.is_file():
+            raise UserError(f"{path} does not exist; {remedy}")
+
+    listing = Listing(str(folder))
+    recordings = _read_table(folder / "wav.scp", listing)
+    speakers = _read_table(folder / "utt2spk", listing)
+    classes = _read_table(labels, listing)
+    segments = _read_table(folder / "segments", listing)
+    sexes = _attribute("gender", folder, speakers, listing)
+    ages = _attribute("age", folder, speakers, listing)
+    extras = {name: _attribute(name, folder, speakers, listing) for name in covariates}
+    for name in [name for name, table in extras.items() if not table]:
+        listing.problems.append(
+            ("", f"--covariates: no utt2{name} or spk2{name} gives values for these utterances")
+        )
+        del extras[name]
+
+    utterances, origin = (segments, "segments") if segments else (recordings, "wav.scp")
+    for name, table in ("utt2spk", speakers), (labels.name, classes if utt2class is None else {}):
+        listing.problems += [
+            (key, f"is in {name} but not in {origin}") for key in table if key not in utterances
+        ]
+    for utterance in utterances:
+        entry = Entry(utterance, file=utterance, speaker=speakers.get(utterance, ""))
+        if len(entry.speaker.split()) != 1:
+            listing.problems.append((utterance, "needs one speaker in utt2spk"))
+            continue
+        if not is_unknown(diagnosis := tidy(classes.get(utterance, ""))):
+            entry.diagnosis = diagnosis
+        entry.covariates = {name: tidy(table.get(utterance, "")) for name, table in extras.items()}
+        listing.entries.append(entry)
+        try:
+            recording = utterance
+            if segments:
+                recording, entry.passage = _segment(segments[utterance])
+            if not recordings.get(recording):
+                raise ValueError(f'recording "{recording}" has no audio in wav.scp')
+            entry.source = _source(recordings[recording], from_dir)
+            entry.file = str(entry.source) if isinstance(entry.source, Path) else recordings[recording]
+            entry.sex = parse_sex(sexes.get(utterance, ""), settings)
+            entry.age = parse_age(ages.get(utterance, ""))
+        except ValueError as error:
+            listing.problems.append((utterance, str(error)))
+    if segments:
+        listing.unlisted = sorted(
+            recordings.keys() - {word for line in segments.values() for word in line.split()[:1]}
+        )
+    return listing
+
+
+def _read_table(path: Path, listing: Listing) -> dict[str, str]:
+    """Empty if there is no such file."""
+    if not path.is_file():
+        return {}
+    listing.files_read.append(path)
+    table: dict[str, str] = {}
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            key, *value = line.strip().split(maxsplit=1)
+            if key in table:
+                listing.problems.append(
+                    ("", f'{path.name}, line {number}: "{key}" is listed twice; keep one')
+                )
+            table[key] = "".join(value)
+    return table
+
+
+def _attribute(name: str, folder: Path, speakers: dict[str, str], listing: Listing) -> dict[str, str]:
+    """Values by utterance, from utt2<name> or else spk2<name>."""
+    by_speaker = _read_table(folder / f"spk2{name}", listing)
+    inherited = {
+        utterance: by_speaker[speaker] for utterance, speaker in speakers.items() if speaker in by_speaker
+    }
+    return inherited | _read_table(folder / f"utt2{name}", listing)
+
+
+def _segment(line: str) -> tuple[str, Passage]:
+    """As in Kaldi, an end of -1 is the recording's end, and a fourth field counts channels from 0."""
+    try:
+        recording, first, last, *rest = line.split()
+        start, end = float(first), float(last)
+        (channel,) = [int(field) + 1 for field in rest] or [None]
+        if (
+            0 <= start < (math.inf if end == -1 else end)
+            and end < math.inf
+            and (channel is None or channel > 0)
+        ):
+            return recording, Passage(start, None if end == -1 else end, channel)
+    except ValueError:
+        pass
+    raise ValueError(f'segments has "{line}"; expected a recording, a start and a later end in seconds')
+
+
+def _source(rxfilename: str, from_dir: Path) -> Source:
+    if rxfilename.endswith("|"):
+        return Pipe(rxfilename[:-1].strip(), from_dir)
+    if re.search(r":\d+$", rxfilename):  # an offset into an archive
+        return Pipe(f"wav-copy --print-args=false -- {shlex.quote(rxfilename)} -", from_dir)
+    return from_dir / rxfilename

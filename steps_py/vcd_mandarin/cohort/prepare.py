@@ -1,0 +1,55 @@
+"""The order of work for a study: check everything, then write."""
+
+from pathlib import Path
+
+from vcd_mandarin.cohort import checks
+from vcd_mandarin.cohort.classes import assign_classes
+from vcd_mandarin.cohort.convert import Converter, input_files
+from vcd_mandarin.cohort.covariates import check_covariates
+from vcd_mandarin.cohort.data_dir import OWN_FILES, scratch_beside, write_data_dir
+from vcd_mandarin.cohort.records import Listing
+from vcd_mandarin.cohort.settings import CohortSettings
+from vcd_mandarin.cohort.summary import cohort_warnings, describe
+from vcd_mandarin.errors import UserError
+
+
+def prepare_study(
+    listing: Listing,
+    class_of: dict[str, str],
+    settings: CohortSettings,
+    out: Path,
+    *,
+    min_class_patients: int,
+    num_jobs: int,
+) -> list[str]:
+    """Write the data directory `out` (an absolute, real path), and return the lines of its summary."""
+    _refuse_inputs_inside(out, listing)
+    assign_classes(listing.entries, class_of)
+    checks.settle_sex(listing)
+    checks.screen_diagnoses(listing, settings.exclude_diagnoses)
+    check_covariates(listing)
+
+    with scratch_beside(out) as scratch:
+        converter = Converter(settings, out, scratch)
+        converter.convert(listing.usable(), num_jobs)
+        checks.screen_duplicates(listing)
+        checks.screen_classes(listing, settings, min_class_patients)
+        checks.stop_on_problems(listing, settings)
+        warnings = cohort_warnings(listing.usable())
+        write_data_dir(
+            listing, converter, {"warnings.txt": "".join(f"{line}\n" for line in warnings)}, scratch, out
+        )
+    return describe(listing, out) + [f"Warning: {line}" for line in warnings]
+
+
+def files_read(listing: Listing) -> list[Path]:
+    sources = dict.fromkeys(entry.source for entry in listing.entries if entry.source)
+    files = [*listing.files_read, *(file for source in sources for file in input_files(source))]
+    return list(dict.fromkeys(file.absolute() for file in files))
+
+
+def _refuse_inputs_inside(out: Path, listing: Listing) -> None:
+    """Inputs may lie in the data directory, but not where this stage writes."""
+    for file in map(Path.resolve, files_read(listing)):
+        if file.parent == out / "wav" or (file.parent == out and file.name in OWN_FILES):
+            raise UserError(f"{file} is an input, and this run would write over it; choose another --name")

@@ -1,0 +1,50 @@
+"""What the user is told about a cohort that passed its checks."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from vcd_mandarin.cohort.confounds import CLIPPED_SHARE, recording_confounds
+from vcd_mandarin.cohort.records import Entry, Listing, Reason
+from vcd_mandarin.cohort.words import counted, fold, quoted
+
+
+def cohort_warnings(entries: list[Entry]) -> list[str]:
+    """Sentences that may be shared: they name classes, and no file or patient."""
+    first_visits = {entry.speaker: entry for entry in reversed(entries)}
+    patients = sorted(first_visits.values(), key=lambda entry: entry.decoded.digest)
+    warnings = recording_confounds([entry.label for entry in patients], [entry.decoded for entry in patients])
+    if clipped := sum(entry.decoded.clipped >= CLIPPED_SHARE for entry in entries):
+        warnings.append(
+            f"Clipping affects {clipped} of {len(entries)} recordings ({CLIPPED_SHARE:.1%} of samples or more at "
+            "full scale). They are kept, though clipping can sound like hoarseness."
+        )
+    return warnings
+
+
+def describe(listing: Listing, out: Path) -> list[str]:
+    entries = listing.usable()
+    by_class = defaultdict(list)
+    for entry in entries:
+        by_class[entry.label].append(entry)
+    lines = [f"{_size(entries)}:"]
+    for label, members in sorted(by_class.items()):
+        diagnoses = {fold(entry.diagnosis): entry.diagnosis for entry in members}
+        merged = f" (from {quoted(sorted(diagnoses.values()))})" if set(diagnoses) != {fold(label)} else ""
+        lines.append(f"  {label}: {_size(members)}{merged}")
+
+    reasons = Counter(entry.fault[0] for entry in listing.entries if entry.fault)
+    reasons[Reason.NOT_LISTED] = len(listing.unlisted)
+    if reasons.total():
+        counts = ", ".join(f"{reasons[reason]} {reason}" for reason in Reason if reasons[reason])
+        lines.append(f"Recordings left out: {counts}. They are listed in {out / 'excluded.tsv'}.")
+    if no_sex := {entry.speaker for entry in entries if not entry.sex}:
+        lines.append(
+            f'Sex is unknown for {counted(len(no_sex), "patient")}, who count only in the group "all".'
+        )
+    if no_age := sum(entry.age is None for entry in entries):
+        lines.append(f"Age is unknown for {counted(no_age, 'recording')}.")
+    return lines + listing.notes
+
+
+def _size(entries: list[Entry]) -> str:
+    return f"{counted(len(entries), 'recording')} of {counted(len({entry.speaker for entry in entries}), 'patient')}"
