@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# One job of local/make_ppg.sh: audio, features, i-vectors, network, posteriorgrams.
+# Which configs exist in ppg_work/conf says which of these steps the model has.
+set -euo pipefail
+# shellcheck source=path.sh
+. ./path.sh
+job=$1
+cd ppg_work
+# The network allocates the same large matrices for each batch; glibc should keep them between batches.
+export MALLOC_MMAP_THRESHOLD_=$((1 << 28)) MALLOC_TRIM_THRESHOLD_=$((1 << 29))
+
+# The lists arrive on descriptors, because commands in wav.scp run in the caller's folder and may read stdin.
+read_audio() {
+  if [[ -f recordings.scp ]]; then
+    (cd -P caller && extract-segments scp:/dev/fd/3 /dev/fd/4 ark:-) 3<recordings.scp 4<"utterances.$job.scp"
+  else
+    (cd -P caller && wav-copy scp:/dev/fd/3 ark:-) 3<"utterances.$job.scp"
+  fi </dev/null
+}
+
+spectrum() {
+  local type
+  for type in mfcc fbank plp; do
+    [[ ! -f conf/$type.conf ]] || read_audio | "compute-$type-feats" --config=conf/$type.conf ark:- ark:- || return
+  done
+}
+
+audio_for_pitch() {
+  local rate
+  rate=$(sed -n 's/^--sample-frequency=//p' "$1")
+  read_audio | vcd_step ppg-downsample "${rate:-16000}"
+}
+
+pitch() {
+  if [[ -f conf/pitch.conf ]]; then
+    audio_for_pitch conf/pitch.conf | compute-kaldi-pitch-feats --config=conf/pitch.conf ark:- ark:- |
+      process-kaldi-pitch-feats --config=conf/pitch_process.conf ark:- "$1"
+  else
+    audio_for_pitch conf/online_pitch.conf |
+      compute-and-process-kaldi-pitch-feats --config=conf/online_pitch.conf ark:- "$1"
+  fi
+}
+
+features() {
+  if [[ -f conf/pitch.conf || -f conf/online_pitch.conf ]]; then
+    pitch "ark,scp:pitch.$job.ark,pitch.$job.scp"
+    spectrum | paste-feats --length-tolerance=2 ark:- "scp:pitch.$job.scp" "$1"
+  else
+    spectrum | copy-feats ark:- "$1"
+  fi
+}
+
+# Each utterance is its own speaker, here and in CMVN, so that no result depends on another file.
+ivectors() {
+  local columns
+  columns=$(matrix-dim model/ivector/global_cmvn.stats | cut -f 2)
+  awk '{ print $1, $1 }' "feats.$job.scp" >"spk2utt.$job"
+  select-feats "0-$((columns - 2))" "scp:feats.$job.scp" "ark,scp:extractor_feats.$job.ark,extractor_feats.$job.scp"
+  ivector-extract-online2 --config=conf/ivector.conf "ark:spk2utt.$job" "scp:extractor_feats.$job.scp" "$1"
+}
+
+normalised() {
+  if [[ -f conf/cmvn.conf ]]; then
+    compute-cmvn-stats "$1" "ark:cmvn.$job.ark"
+    apply-cmvn --config=conf/cmvn.conf "ark:cmvn.$job.ark" "$1" ark:-
+  elif [[ -f conf/online_cmvn.conf ]]; then
+    apply-cmvn-online --config=conf/online_cmvn.conf model/global_cmvn.stats "$1" ark:-
+  else
+    copy-feats "$1" ark:-
+  fi
+}
+
+features "ark,scp:feats.$job.ark,feats.$job.scp"
+inputs=(ark:-)
+if [[ -f conf/ivector.conf ]]; then
+  ivectors "ark:ivectors.$job.ark"
+  inputs+=("ark:ivectors.$job.ark")
+fi
+normalised "scp:feats.$job.scp" |
+  vcd_step ppg-batch-features model "${inputs[@]}" |
+  nnet3-compute-from-egs --use-gpu=no model/network.raw ark:- ark:- |
+  (cd .. && vcd_step ppg-phone-posteriors --progress progress ppg_work/model ark:- "ark,scp:ppg.$job.ark,ppg.$job.scp")

@@ -1,0 +1,1 @@
+"""Stage 2: importing a Kaldi acoustic model, and computing phonetic posteriorgrams with it."""

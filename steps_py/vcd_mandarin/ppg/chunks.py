@@ -1,0 +1,81 @@
+"""Cutting a recording into batches of chunks for the network.
+
+nnet3-compute evaluates one chunk of about 50 frames at a time, too few rows for fast matrix products.
+The same chunks, with the same edge padding and i-vectors, are evaluated here many at once. A batch never
+mixes recordings, so a recording's result does not depend on any other.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.ppg.network import Network
+
+_KALDI_CHUNK = 50
+# As in the decoding commands of Kaldi's LSTM recipes.
+_RECURRENT_CHUNK = 150
+_RECURRENT_CONTEXT = 50
+_BATCH_FRAMES = 1600
+
+
+@dataclass(frozen=True)
+class Chunking:
+    """Lengths are in input frames."""
+
+    frames: int
+    left_context: int
+    right_context: int
+    subsampling: int
+    joined: bool  # neighbouring chunks can share their context without changing the result
+
+    def output_frames(self, input_frames: int) -> int:
+        # Kaldi rounds the subsampled length up.
+        return -(-input_frames // self.subsampling)
+
+
+@dataclass(frozen=True)
+class Batch:
+    features: Floats  # (chunks, input times, dimensions)
+    ivectors: Floats | None  # (chunks, dimensions)
+    input_times: Ints
+    output_times: Ints
+
+
+def choose_chunking(network: Network, subsampling: int) -> Chunking:
+    step = math.lcm(subsampling, network.modulus)
+    wanted = _RECURRENT_CHUNK if network.looks_back or network.looks_ahead else _KALDI_CHUNK
+    return Chunking(
+        frames=math.ceil(wanted / step) * step,
+        left_context=network.left_context + _RECURRENT_CONTEXT * network.looks_back,
+        right_context=network.right_context + _RECURRENT_CONTEXT * network.looks_ahead,
+        subsampling=subsampling,
+        joined=network.has_fixed_context,
+    )
+
+
+def make_batches(
+    features: Floats, ivectors: Floats | None, ivector_period: int, chunking: Chunking
+) -> Iterator[Batch]:
+    """Batches whose outputs, in order, cover `features` (frames, dimensions) and run on to a whole chunk.
+
+    `ivectors` has a row per `ivector_period` frames. Whole chunks keep the number of distinct shapes,
+    each of which Kaldi has to compile, small.
+    """
+    last_output = (chunking.output_frames(len(features)) - 1) * chunking.subsampling
+    all_starts = np.arange(0, last_output + 1, chunking.frames)
+    num_batches = min(math.ceil(len(features) / _BATCH_FRAMES), len(all_starts))
+    for group in np.array_split(all_starts, num_batches):
+        starts, length = (group[:1], len(group) * chunking.frames) if chunking.joined else (group, chunking.frames)
+        output_times = np.arange(0, length, chunking.subsampling)
+        input_times = np.arange(-chunking.left_context, output_times[-1] + chunking.right_context + 1)
+        # Kaldi gives a chunk the i-vector at the middle of its real outputs.
+        middles = (starts + np.minimum(starts + output_times[-1], last_output)) // 2
+        yield Batch(
+            features.take(starts[:, None] + input_times, axis=0, mode="clip"),
+            None if ivectors is None else ivectors.take(middles // ivector_period, axis=0, mode="clip"),
+            input_times,
+            output_times,
+        )

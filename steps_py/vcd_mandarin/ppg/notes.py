@@ -1,0 +1,32 @@
+"""What a reader of the results should know about an imported model."""
+
+from vcd_mandarin.ppg.form import ModelInfo
+from vcd_mandarin.ppg.network import Network
+
+_ESTIMATED_FROM = {
+    "phone_lm": "its phone language model",
+    "dictionary": "how common each sound is in a Mandarin word list",
+    "tree": "how finely its decision tree divides each phone",
+}
+
+
+def describe_limits(info: ModelInfo, network: Network, merged_positions: bool) -> list[str]:
+    notes = []
+    if info.tied_phones:
+        groups = ", ".join("/".join(group) for group in info.tied_phones)
+        notes.append(
+            "The model cannot tell apart the sounds within each of these groups, so a result for one of them "
+            f"stands for its whole group: {groups}."
+        )
+    if info.pdf_sharing in _ESTIMATED_FROM:
+        notes.append(
+            "The model came without training alignments. Where several sounds share one of its outputs, their "
+            f"shares were estimated from {_ESTIMATED_FROM[info.pdf_sharing]}."
+        )
+    if merged_positions:
+        notes.append("The model's variants of a phone for each position in a word were merged.")
+    if info.sample_rate < 16000:
+        notes.append(f"The model hears only frequencies below {info.sample_rate / 2000:g} kHz.")
+    if network.looks_back or network.looks_ahead:
+        notes.append(f"The network is recurrent, and was run on chunks of {info.chunking.frames} frames.")
+    return notes
