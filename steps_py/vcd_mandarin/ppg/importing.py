@@ -107,8 +107,8 @@ def _read_counts(work: Path, transitions: Transitions) -> Floats | None:
             f"{_source(work, 'tree/final.mdl')} was built on another tree than the model ({aligned.pdf.max() + 1} "
             f"pdfs, against {transitions.pdf.max() + 1}). Name the model's own by --tree-dir"
         )
-    # Transition ids start at 1, and the vector ends with the last one that was seen.
-    seen = np.array((work / "counts.txt").read_text().split()[2:-1], dtype=float)
+    # Transition ids start at 1. analyze-counts stops at the last one seen, and adds a half to each count.
+    seen = np.floor(np.array((work / "counts.txt").read_text().split()[2:-1], dtype=float))
     if len(seen) > len(transitions.pdf):
         raise UserError(f"the alignments beside {_source(work, 'tree/final.mdl')} were made with another model")
     return np.pad(seen, (0, len(transitions.pdf) - len(seen)))
