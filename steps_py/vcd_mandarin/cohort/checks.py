@@ -1,5 +1,6 @@
 """Checks across entries, and the decision between stopping and excluding."""
 
+import itertools
 import re
 from collections import defaultdict
 
@@ -9,6 +10,8 @@ from vcd_mandarin.cohort.words import counted, fold, nearest, quoted
 from vcd_mandarin.errors import UserError, raise_problems
 
 MAX_CLASSES = 50
+# The share of a passage that may also lie in its neighbour, as padded segments do.
+MAX_OVERLAP = 0.25
 _BAD_RECORDING = {
     *(Reason.MISSING, Reason.UNREADABLE, Reason.TRUNCATED, Reason.SILENT),
     *(Reason.TOO_SHORT, Reason.TOO_LONG, Reason.DUPLICATE),
@@ -24,24 +27,48 @@ def settle_sex(listing: Listing) -> None:
             and entry.speaker
             and (earlier := first.setdefault(entry.speaker, entry)).sex != entry.sex
         ):
-            problem = f'patient {entry.speaker} is "{entry.sex.upper()}" here and "{earlier.sex.upper()}" in {earlier.place}'
-            listing.problems.append((entry.place, f"{problem}; check the id or the sex"))
+            both = f'"{entry.sex.upper()}" here and "{earlier.sex.upper()}" in {earlier.place}'
+            listing.problems.append(
+                (entry.place, f"patient {entry.speaker} is {both}; check the id or the sex")
+            )
     for entry in listing.entries:
         entry.sex = first.get(entry.speaker, entry).sex
 
 
-def screen_diagnoses(listing: Listing, excluded: tuple[str, ...]) -> None:
-    """Reject entries without a diagnosis, and those whose diagnosis or class is in `excluded`."""
+def screen_diagnoses(listing: Listing, settings: CohortSettings) -> None:
+    """An entry that its diagnosis excludes needs no audio, so that reason replaces any other."""
     present = {name for entry in listing.entries for name in (entry.diagnosis, entry.label) if name}
-    for name in excluded:
+    for name in settings.exclude_diagnoses:
         if fold(name) not in map(fold, present):
             listing.problems.append(("", f'--exclude-diagnoses: no one has "{name}"{nearest(name, present)}'))
-    unwanted = set(map(fold, excluded))
+    unwanted = set(map(fold, settings.exclude_diagnoses))
     for entry in listing.entries:
         if unwanted & {fold(entry.diagnosis), fold(entry.label)}:
             entry.fault = Reason.DIAGNOSIS_EXCLUDED, "has a diagnosis named in --exclude-diagnoses"
+        elif not entry.diagnosis and settings.exclude_undiagnosed:
+            entry.fault = Reason.NO_DIAGNOSIS, "has no diagnosis"
         elif not entry.diagnosis:
-            entry.reject(Reason.NO_DIAGNOSIS, "has no diagnosis; fill it in")
+            listing.problems.append(
+                (entry.place, "no diagnosis; fill it in, or give --exclude-undiagnosed true")
+            )
+
+
+def screen_overlaps(listing: Listing) -> None:
+    """One file may hold several patients, but no moment of one channel belongs to two."""
+    passages = defaultdict(list)
+    for entry in listing.usable():
+        if entry.sound:
+            passages[entry.source, entry.passage.channel].append(entry)
+    for found in passages.values():
+        found.sort(key=lambda entry: entry.passage.start)
+        for first, second in itertools.pairwise(found):
+            shared = first.passage.start + first.decoded.duration - second.passage.start
+            if first.speaker != second.speaker and shared > second.decoded.duration * MAX_OVERLAP:
+                for entry, other in (first, second), (second, first):
+                    detail = (
+                        f"overlaps the passage of patient {other.speaker} in {other.place}; correct the times"
+                    )
+                    entry.reject(Reason.DUPLICATE, detail)
 
 
 def screen_duplicates(listing: Listing) -> None:
@@ -68,6 +95,7 @@ def screen_classes(listing: Listing, settings: CohortSettings, min_patients: int
     sizes = {label: len({entry.speaker for entry in found}) for label, found in members.items()}
     large = [label for label, size in sizes.items() if size >= min_patients]
 
+    problems = []
     for label in sorted(sizes.keys() - set(large)):
         detail = f"has {counted(sizes[label], 'patient')}, and validation needs {min_patients}"
         if settings.exclude_small_classes:
@@ -75,50 +103,32 @@ def screen_classes(listing: Listing, settings: CohortSettings, min_patients: int
                 entry.reject(Reason.SMALL_CLASS, f"is in a class that {detail}")
         else:
             places = ", ".join(entry.place for entry in members[label][:min_patients])
-            listing.problems.append(
-                (
-                    "",
-                    f'class "{label}"{nearest(label, large[:MAX_CLASSES])} {detail} ({places}); correct the spelling, '
-                    "merge it in conf/classes.conf, or give --exclude-small-classes true",
-                )
+            problems.append(
+                f'class "{label}"{nearest(label, large[:MAX_CLASSES])} {detail} ({places}); correct its '
+                "spelling, merge it in conf/classes.conf, or give --exclude-small-classes true"
             )
     left = large if settings.exclude_small_classes else list(sizes)
     if len(left) < 2:
         found = f"only the class {quoted(left)}" if left else "no class"
-        listing.problems.append(
-            (
-                "",
-                f"there is {found} to study, and it takes two, each with {counted(min_patients, 'patient')} or more",
-            )
-        )
+        problems.append(f"{found} is left to study; it takes two, each of {min_patients} patients or more")
     elif len(large) > MAX_CLASSES:
-        listing.problems.append(
-            ("", f"there are {len(large)} classes; merge them to {MAX_CLASSES} or fewer in conf/classes.conf")
-        )
+        problems.append(f"{len(large)} classes are over {MAX_CLASSES}; merge some in conf/classes.conf")
+    listing.problems += [("", problem) for problem in problems]
 
 
 def stop_on_problems(listing: Listing, settings: CohortSettings) -> None:
     """Raise one error for every problem, and for every fault that the user has not chosen to exclude."""
-    faults = [
-        (entry, *entry.fault)
-        for entry in listing.entries
-        if entry.fault and not _is_excluded(entry, settings)
-    ]
-    problems = [
-        (entry.place, f'"{entry.file}" {detail}' if entry.file else detail) for entry, _, detail in faults
-    ]
-    reasons = {reason for _, reason, _ in faults}
-    ways_out = []
-    if reasons & _BAD_RECORDING:
-        ways_out.append(
-            "To go on without missing, broken or duplicate recordings: --exclude-bad-recordings true"
-        )
-    if Reason.NO_DIAGNOSIS in reasons:
-        ways_out.append("To go on without the rows that have no diagnosis: --exclude-undiagnosed true")
+    problems, way_out = list(listing.problems), ""
+    for entry in listing.entries:
+        if entry.fault and not _is_excluded(entry, settings):
+            reason, detail = entry.fault
+            problems.append((entry.place, f'"{entry.file}" {detail}' if entry.file else detail))
+            if reason in _BAD_RECORDING:
+                way_out = "\nTo go on without the bad recordings, give --exclude-bad-recordings true"
     try:
-        raise_problems(listing.subject, problem_lines(listing.problems + problems))
+        raise_problems(listing.subject, problem_lines(problems))
     except UserError as error:
-        raise UserError("\n".join([str(error), *ways_out])) from None
+        raise UserError(f"{error}{way_out}") from None
 
 
 def problem_lines(problems: list[tuple[str, str]]) -> list[str]:
@@ -141,8 +151,5 @@ def _is_excluded(entry: Entry, settings: CohortSettings) -> bool:
     if not entry.fault:
         return False
     reason = entry.fault[0]
-    return (
-        reason in (Reason.DIAGNOSIS_EXCLUDED, Reason.SMALL_CLASS)
-        or (reason == Reason.NO_DIAGNOSIS and settings.exclude_undiagnosed)
-        or (reason in _BAD_RECORDING and settings.exclude_bad_recordings)
-    )
+    asked_for = reason in (Reason.NO_DIAGNOSIS, Reason.DIAGNOSIS_EXCLUDED, Reason.SMALL_CLASS)
+    return asked_for or (reason in _BAD_RECORDING and settings.exclude_bad_recordings)

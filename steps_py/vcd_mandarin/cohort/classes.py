@@ -1,6 +1,5 @@
 """Turns diagnoses into classes by conf/classes.conf."""
 
-import csv
 import re
 from pathlib import Path
 
@@ -13,7 +12,7 @@ FILE = "classes.conf"
 
 
 def read_class_map(path: Path) -> dict[str, str]:
-    """The class of each diagnosis named in the file, by its `fold` key. A class also names itself."""
+    """The class of each diagnosis named in the file, by its `_key`. A class also names itself."""
     class_of: dict[str, str] = {}
     problems = []
     for number, line in conf_lines(path):
@@ -22,8 +21,7 @@ def read_class_map(path: Path) -> dict[str, str]:
             problems.append(f'line {number}: expected --class=diagnosis,diagnosis, found "{line}"')
             continue
         label = tidy(match[1])
-        listed = next(csv.reader([re.sub("[，、]", ",", match[2])], skipinitialspace=True))
-        for diagnosis in filter(None, map(tidy, [label, *listed])):
+        for diagnosis in filter(_key, map(tidy, [label, *re.split("[,，、]", match[2])])):
             if fold(earlier := class_of.setdefault(_key(diagnosis), label)) != fold(label):
                 problems.append(
                     f'line {number}: "{diagnosis}" is in "{label}" here and in "{earlier}" above; keep one'
@@ -39,4 +37,5 @@ def assign_classes(entries: list[Entry], class_of: dict[str, str]) -> None:
 
 
 def _key(diagnosis: str) -> str:
-    return fold(diagnosis).replace("、", ",")
+    """Without the commas and quotation marks, which the file uses for its own ends."""
+    return re.sub(r"[\s,、\"'“”‘’]", "", fold(diagnosis))

@@ -1,5 +1,6 @@
 """Finds a sheet's header, and which column holds what."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -10,17 +11,19 @@ from vcd_mandarin.cohort.words import fold, nearest, quoted
 _HEADERS = {
     "file": (
         "file",
-        "filename files audiofile audiofilename wavfile soundfile filepath recordingfile 檔名 档名 檔案名稱 档案名称 "
-        "檔案名 档案名 文件名 文件名稱 文件名称 檔案 档案 文件 音檔 音档 音檔名稱 音档名称 錄音檔 录音档 錄音檔名 录音文件 "
-        "录音文件名 音频文件",
+        "filename files audiofile audiofilename wavfile soundfile filepath recordingfile "
+        "檔名 档名 檔案名稱 档案名称 檔案名 档案名 文件名 文件名稱 文件名称 檔案 档案 文件 "
+        "音檔 音档 音檔名稱 音档名称 錄音檔 录音档 錄音檔名 录音文件 录音文件名 音频文件",
         "recording audio wav path 錄音 录音 音頻 音频",
     ),
     "speaker": (
         "speaker",
-        "speakerid spk spkid patientid patientno patientnumber subjectid participantid chartno chartnumber chartid "
-        "mrn medicalrecordnumber 病歷號 病历号 病歷號碼 病历号码 病歷編號 病历编号 病案號 病案号 病人編號 病人编号 患者編號 "
-        "患者编号 病患編號 受試者編號 受试者编号 病人id 患者id",
-        "patient subject participant chart pid caseid caseno 病人 患者 病患 受試者 受试者 個案編號 門診號 门诊号 住院號 住院号",
+        "speakerid spk spkid patientid patientno patientnumber subjectid participantid "
+        "chartno chartnumber chartid mrn medicalrecordnumber "
+        "病歷號 病历号 病歷號碼 病历号码 病歷編號 病历编号 病案號 病案号 病人編號 病人编号 "
+        "患者編號 患者编号 病患編號 受試者編號 受试者编号 病人id 患者id",
+        "patient subject participant chart pid caseid caseno "
+        "病人 患者 病患 受試者 受试者 個案編號 門診號 门诊号 住院號 住院号",
         "id name patientname 編號 编号 姓名 病人姓名 患者姓名",
     ),
     "sex": ("sex", "gender 性別 性别"),
@@ -32,9 +35,9 @@ _HEADERS = {
     ),
     "start": (
         "start",
-        "starttime startsec startseconds begin 開始 开始 起始 開始時間 开始时间 起始時間 起始时间 開始秒數",
+        "starttime startsec startseconds begin 開始 开始 起始 開始時間 开始时间 起始時間 起始时间",
     ),
-    "end": ("end", "endtime endsec endseconds stop 結束 结束 結束時間 结束时间 結束秒數"),
+    "end": ("end", "endtime endsec endseconds stop 結束 结束 結束時間 结束时间"),
 }
 _RANKS = {
     name: (role, rank)
@@ -43,13 +46,23 @@ _RANKS = {
     for name in names.split()
 }
 _ADDITION = re.compile(r"[(\[].*?[)\]]")
+# Ages are read as years and times as seconds.
+_OTHER_UNIT = re.compile(
+    r"\b(months?|mo|days?|ms|msec|milliseconds?|min|minutes?|samples?)\b|月|毫秒|[(\[]分"
+)
 
 
 def header_key(header: str) -> str:
     return re.sub(r"[\W_]", "", fold(header))
 
 
-def usual_role(header: str) -> tuple[str, int] | None:
+def role_of(header: str) -> str | None:
+    found = _role_and_rank(header)
+    return found[0] if found else None
+
+
+@functools.lru_cache(4096)
+def _role_and_rank(header: str) -> tuple[str, int] | None:
     """The role and rank of a header, which may carry a unit or a translation: "Age (years)", "性別 Sex"."""
     plain = header_key(_ADDITION.sub("", fold(header)))
     by_script = {_RANKS.get(part) for part in re.findall(r"[a-z0-9]+|[^a-z0-9]+", plain)}
@@ -81,6 +94,11 @@ class ColumnFinder:
             found = self._candidates(role, header)
             if len(found) == 1:
                 columns[role] = found[0]
+                if role in ("age", "start", "end") and _OTHER_UNIT.search(fold(header[found[0]])):
+                    problems.append(
+                        f'column "{header[found[0]]}" is not in {"years" if role == "age" else "seconds"}; '
+                        f"convert it, or give --{role}-column none"
+                    )
             elif found:
                 problems.append(
                     f"columns {quoted(header[column] for column in found)} could each be the {role}; "
@@ -99,7 +117,7 @@ class ColumnFinder:
         ranks = {
             column: found[1]
             for column, cell in enumerate(header)
-            if cell and (found := usual_role(cell)) and found[0] == role and fold(cell) not in taken
+            if cell and (found := _role_and_rank(cell)) and found[0] == role and fold(cell) not in taken
         }
         return [column for column, rank in ranks.items() if rank == min(ranks.values())]
 

@@ -26,7 +26,7 @@ def recording_confounds(labels: Sequence[str], sounds: Sequence[Sound]) -> list[
     found = {name: _uneven_shares(labels, values) for name, values in traits.items()}
     found["Recording level"] = _uneven_levels(labels, [sound.level_db for sound in sounds])
     return [
-        f"{name} differs by class ({how}). This is a confound: a classifier may learn it instead of the voice."
+        f"{name} differs by class ({how}). This is a confound: it may be learnt instead of the voice."
         for name, how in found.items()
         if how
     ]

@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import hashlib
 import json
-import sys
 import wave
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,7 +15,9 @@ from vcd_mandarin.cohort.folder import is_audio
 from vcd_mandarin.cohort.pipes import files_named, piped_audio
 from vcd_mandarin.cohort.records import SAMPLE_RATE, BadAudio, Entry, Pipe, Reason, Sound, Source
 from vcd_mandarin.cohort.settings import CohortSettings
+from vcd_mandarin.cohort.twins import loudness_contour
 from vcd_mandarin.cohort.waveform import to_mono
+from vcd_mandarin.progress import progress_bar
 
 CACHE_FILE = "decoded.json"
 # Raise this when the same file would be decoded differently.
@@ -52,7 +53,9 @@ class Converter:
         # Threads suffice, since the libraries release the interpreter lock, and none can outlive the step.
         pool = ThreadPoolExecutor(num_jobs)
         try:
-            list(_with_progress(pool.map(self._convert_source, pending, pending.values()), len(pending)))
+            with progress_bar("reading audio", len(pending)) as bar:
+                for _ in pool.map(self._convert_source, pending, pending.values()):
+                    bar.update()
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -104,7 +107,15 @@ class Converter:
         mono = to_mono(audio.channels, audio.rate, entry.passage.channel, settings.min_level_db)
         data = mono.samples.tobytes()
         digest = hashlib.sha256(data).hexdigest()
-        entry.sound = Sound(digest, len(mono.samples), audio.rate, audio.codec, mono.level_db, mono.clipped)
+        entry.sound = Sound(
+            digest,
+            len(mono.samples),
+            audio.rate,
+            audio.codec,
+            mono.level_db,
+            mono.clipped,
+            loudness_contour(mono.samples),
+        )
         entry.wav = self._scratch / f"{id(entry)}.wav"
         with entry.wav.open("wb") as file, wave.open(file, "wb") as writer:
             writer.setparams((1, 2, SAMPLE_RATE, len(mono.samples), "NONE", ""))
@@ -121,12 +132,3 @@ def _read_cache(out: Path) -> dict[str, tuple[Sound, Path]]:
             if wav.is_file() and wav.stat().st_size == _WAV_HEADER_BYTES + 2 * sound.num_samples:
                 found[key] = sound, wav
     return found
-
-
-def _with_progress(results: Iterable[None], total: int) -> Iterable[None]:
-    if total < 20 or not sys.stderr.isatty():
-        return results
-    from tqdm import tqdm
-
-    shown: Iterable[None] = tqdm(results, total=total, desc="reading audio", unit="file", leave=False)
-    return shown

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import PurePosixPath
 
-from vcd_mandarin.cohort.columns import header_key, usual_role
+from vcd_mandarin.cohort.columns import header_key, role_of
 from vcd_mandarin.cohort.records import Entry, Listing
 from vcd_mandarin.cohort.words import fold, is_unknown, usual_spellings
 
@@ -16,6 +16,8 @@ _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?")
 # Measurements and scores are shorter than chart numbers, telephone numbers and dates without separators.
 _LONG_NUMBER = re.compile(r"\d{5,}|0\d{2,}")
+# Among this many patients, a whole-number score is all but sure to repeat.
+_MIN_SERIAL_LENGTH = 50
 
 
 def check_covariates(listing: Listing) -> None:
@@ -38,8 +40,7 @@ def _tidy_values(name: str, entries: list[Entry]) -> None:
 
 
 def _why_identifying(name: str, entries: list[Entry]) -> str | None:
-    role = usual_role(name)
-    if (role and role[0] in ("file", "speaker")) or _IDENTIFYING_HEADER.search(header_key(name)):
+    if role_of(name) in ("file", "speaker") or _IDENTIFYING_HEADER.search(header_key(name)):
         return "names an identifier"
     patients = defaultdict(set)
     for entry in entries:
@@ -53,8 +54,9 @@ def _why_identifying(name: str, entries: list[Entry]) -> str | None:
         return "repeats the patient ids or file names"
     if any(map(_DATE.match, patients)):
         return "holds dates"
-    is_measure = all(_NUMBER.fullmatch(value) and not _LONG_NUMBER.fullmatch(value) for value in patients)
+    everyone = {entry.speaker for entry in entries}
     singled_out = set().union(*(speakers for speakers in patients.values() if len(speakers) == 1))
-    if not is_measure and len(singled_out) > len({entry.speaker for entry in entries}) / 2:
-        return "has a value of its own for most patients"
-    return None
+    if all(_NUMBER.fullmatch(value) and not _LONG_NUMBER.fullmatch(value) for value in patients):
+        is_serial = all(map(str.isdecimal, patients)) and singled_out == everyone
+        return "numbers the patients" if is_serial and len(everyone) >= _MIN_SERIAL_LENGTH else None
+    return "has a value of its own for most patients" if len(singled_out) > len(everyone) / 2 else None

@@ -87,7 +87,7 @@ def _blocks(container: InputContainer, stream: AudioStream) -> Iterator[tuple[Fl
 
     for frame in frames():
         if not MIN_RATE <= frame.sample_rate <= MAX_RATE:
-            detail = f"has a sample rate of {frame.sample_rate} Hz, outside {MIN_RATE} to {MAX_RATE}; check the file"
+            detail = f"has a sample rate of {frame.sample_rate} Hz; expected {MIN_RATE} to {MAX_RATE}"
             raise BadAudio(Reason.UNREADABLE, detail)
         yield (
             frame.to_ndarray().astype(np.float32, copy=False).reshape(frame.samples, -1).T,

@@ -1,12 +1,13 @@
 """Reads a workbook or a delimited text file as rows of text."""
 
+import contextlib
 import csv
 import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 
 from vcd_mandarin.cohort.words import tidy
 from vcd_mandarin.errors import UserError
@@ -17,6 +18,7 @@ MAX_ROWS = 50_000
 MAX_CELLS = 20_000_000
 # The header is looked for in this many rows.
 HEADER_ROWS = 50
+_END = "\uffff"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -50,30 +52,42 @@ def _read_delimited(path: Path, header_score: Callable[[list[str]], int]) -> Gri
         return max(((header_score(row), len(row)) for row in rows), default=(0, 0))
 
     delimiter = max(",\t;|，", key=score)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows: list[list[str]] = []
-    try:
-        for cells in reader:
-            # A cell may hold line breaks, but not whole rows.
-            if any("\n" in cell and cell.count(delimiter) >= max(1, len(cells) - 1) * 2 for cell in cells):
-                raise csv.Error
+    # An unclosed quotation mark swallows the last line, which is added to show it.
+    lines = io.StringIO(f"{text}\n{_END}", newline="")
+    with contextlib.suppress(csv.Error):
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+            if cells == [_END]:
+                return Grid("", rows)
+            if any(
+                _END in cell or _holds_rows(cell, delimiter, len(cells)) for cell in cells if "\n" in cell
+            ):
+                break
             rows.append([tidy(cell) for cell in cells])
-    except csv.Error:
-        raise UserError(
-            f'{path}, row {len(rows) + 1}: a quotation mark (") is never closed; remove it'
-        ) from None
-    return Grid("", rows)
+    raise UserError(f'{path}, row {len(rows) + 1}: a quotation mark (") is not closed; remove it')
+
+
+def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
+    """Whether two stray quotation marks have enclosed rows, which a remark's lines do not resemble."""
+    return all(line.count(delimiter) >= max(1, width - 1) for line in cell.split("\n")[1:])
 
 
 def _read_workbook(path: Path) -> list[Grid]:
     try:
         # From the contents, since a file's extension may not be the truth.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            return [Grid(name, _cells(path, book.get_sheet_by_name(name))) for name in book.sheet_names]
+            return [Grid(name, _cells(path, _tab(book, name))) for name in book.sheet_names]
     except CalamineError as error:
         raise UserError(
             f"{path} cannot be read as a workbook ({error}); save it as XLSX or CSV, without a password"
         ) from None
+
+
+def _tab(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # ODS
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _cells(path: Path, sheet: CalamineSheet) -> list[list[str]]:

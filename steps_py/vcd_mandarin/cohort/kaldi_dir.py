@@ -1,5 +1,6 @@
 """Reads a user's Kaldi data directory into entries."""
 
+import contextlib
 import math
 import re
 import shlex
@@ -75,10 +76,10 @@ def read_data_dir(
 
 
 def _read_table(path: Path, listing: Listing) -> dict[str, str]:
-    """Empty if there is no such file."""
+    """Empty if there is no such file. It still counts as an input, since it may appear."""
+    listing.files_read.append(path)
     if not path.is_file():
         return {}
-    listing.files_read.append(path)
     table: dict[str, str] = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
@@ -102,18 +103,12 @@ def _attribute(name: str, folder: Path, speakers: dict[str, str], listing: Listi
 
 def _segment(line: str) -> tuple[str, Passage]:
     """As in Kaldi, an end of -1 is the recording's end, and a fourth field counts channels from 0."""
-    try:
-        recording, first, last, *rest = line.split()
-        start, end = float(first), float(last)
-        (channel,) = [int(field) + 1 for field in rest] or [None]
-        if (
-            0 <= start < (math.inf if end == -1 else end)
-            and end < math.inf
-            and (channel is None or channel > 0)
-        ):
-            return recording, Passage(start, None if end == -1 else end, channel)
-    except ValueError:
-        pass
+    with contextlib.suppress(ValueError):
+        if match := re.fullmatch(r"(\S+)\s+(\S+)\s+(\S+)(?:\s+(\d+))?", line):
+            start, end = float(match[2]), float(match[3])
+            channel = int(match[4]) + 1 if match[4] else None
+            if 0 <= start < math.inf and (end == -1 or start < end < math.inf):
+                return match[1], Passage(start, None if end == -1 else end, channel)
     raise ValueError(f'segments has "{line}"; expected a recording, a start and a later end in seconds')
 
 

@@ -9,7 +9,7 @@ from vcd_mandarin.cohort.covariates import check_covariates
 from vcd_mandarin.cohort.data_dir import OWN_FILES, scratch_beside, write_data_dir
 from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.summary import cohort_warnings, describe
+from vcd_mandarin.cohort.summary import cohort_warnings, describe, describe_twins, twins_across_patients
 from vcd_mandarin.errors import UserError
 
 
@@ -26,20 +26,22 @@ def prepare_study(
     _refuse_inputs_inside(out, listing)
     assign_classes(listing.entries, class_of)
     checks.settle_sex(listing)
-    checks.screen_diagnoses(listing, settings.exclude_diagnoses)
+    checks.screen_diagnoses(listing, settings)
     check_covariates(listing)
 
     with scratch_beside(out) as scratch:
         converter = Converter(settings, out, scratch)
         converter.convert(listing.usable(), num_jobs)
         checks.screen_duplicates(listing)
+        checks.screen_overlaps(listing)
         checks.screen_classes(listing, settings, min_class_patients)
         checks.stop_on_problems(listing, settings)
-        warnings = cohort_warnings(listing.usable())
+        twins = twins_across_patients(listing.usable())
+        warnings = cohort_warnings(listing.usable(), len(twins))
         write_data_dir(
             listing, converter, {"warnings.txt": "".join(f"{line}\n" for line in warnings)}, scratch, out
         )
-    return describe(listing, out) + [f"Warning: {line}" for line in warnings]
+    return describe(listing, out) + [f"Warning: {line}" for line in warnings] + describe_twins(twins)
 
 
 def files_read(listing: Listing) -> list[Path]:

@@ -63,6 +63,7 @@ class Sound:
     codec: str
     level_db: float
     clipped: float
+    contour: str  # of loudness, by which copies in another coding are recognised
 
     @property
     def duration(self) -> float:

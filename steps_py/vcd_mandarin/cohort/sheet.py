@@ -1,6 +1,5 @@
-"""Reads the label sheet into entries, and ties each to its audio file."""
+"""Reads the label sheet into entries."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from vcd_mandarin.cohort.columns import ColumnFinder, columns_called
-from vcd_mandarin.cohort.folder import AmbiguousName, FileIndex, files_under, is_audio
-from vcd_mandarin.cohort.grid import HEADER_ROWS, MAX_ROWS, Grid, Number, read_grids
+from vcd_mandarin.cohort.columns import ColumnFinder, columns_called, role_of
+from vcd_mandarin.cohort.grid import HEADER_ROWS, MAX_ROWS, Grid, read_grids
 from vcd_mandarin.cohort.records import Entry, Listing, Passage, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_seconds, parse_sex
@@ -18,6 +16,7 @@ from vcd_mandarin.cohort.words import fold, is_unknown, nearest, quoted, usual_s
 from vcd_mandarin.errors import UserError, raise_problems
 
 T = TypeVar("T")
+_TOTAL = re.compile(r"(total|sum|mean|average|合計|合计|總計|总计|小計|小计|平均)[\W\d]*")
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def read_sheet(
     body = [
         (number, row)
         for number, row in enumerate(grid.rows[header_row + 1 :], header_row + 2)
-        if any(row) and row != header
+        if any(row) and not _is_header(row, header) and not _is_total(row)
     ]
     if not 0 < len(body) <= MAX_ROWS:
         raise UserError(f"{path} has {len(body)} rows below its header; expected 1 to {MAX_ROWS}")
@@ -54,44 +53,6 @@ def read_sheet(
         _read_row(f"row {number}", row, layout, settings, listing)
     _unify_speakers(listing)
     return listing
-
-
-def find_audio(listing: Listing, folder: Path) -> None:
-    """Give each entry its file in `folder`, and note the audio files that no entry names."""
-    if not folder.is_dir():
-        raise UserError(f"{folder} is not a folder; check --audio-dir")
-    files = files_under(folder)
-    if not files:
-        raise UserError(f"{folder} holds no files; check --audio-dir")
-    index, listed = FileIndex(files), set()
-    for entry in listing.usable():
-        try:
-            file = index.find(entry.file, isinstance(entry.file, Number)) or _written_in_full(
-                entry.file, folder
-            )
-        except AmbiguousName as error:
-            listing.problems.append((entry.place, f'"{entry.file}" {error}'))
-        else:
-            if file is None:
-                entry.reject(Reason.MISSING, f"is not in {folder}{index.suggestion(entry.file)}")
-            else:
-                entry.file, entry.source = file, folder.absolute() / file
-                listed.add(file)
-        entry.speaker = entry.speaker or entry.file
-    listing.unlisted = [file for file in files if is_audio(file) and file not in listed]
-
-
-def _written_in_full(name: str, folder: Path) -> str | None:
-    """The file in `folder` that `name` reaches from the folder itself or from the one above it."""
-    for base in folder.absolute(), folder.absolute().parent:
-        path = base / name.replace("\\", "/")
-        if (
-            ".." not in path.parts[len(base.parts) :]
-            and path.is_relative_to(folder.absolute())
-            and os.path.isfile(path)
-        ):  # noqa: PTH113 (Path.is_file raises on an over-long name)
-            return path.relative_to(folder.absolute()).as_posix()
-    return None
 
 
 def _choose_tab(path: Path, finder: ColumnFinder, worksheet: str, min_score: int) -> tuple[Grid, int]:
@@ -119,6 +80,20 @@ def _choose_tab(path: Path, finder: ColumnFinder, worksheet: str, min_score: int
         names = [grid.name for _, grid, _ in fitting]
         raise UserError(f"{path}: tabs {quoted(names)} all list recordings; choose one with --worksheet")
     return max(fitting or tabs, key=lambda tab: tab[0])[1:]
+
+
+def _is_header(row: list[str], header: list[str]) -> bool:
+    """Sheets repeat the header where they were pasted together, or translate it in a second row."""
+    translated = sum(
+        role_of(cell) == role for cell, role in zip(row, map(role_of, header), strict=False) if role
+    )
+    return row == header or translated >= 2
+
+
+def _is_total(row: list[str]) -> bool:
+    """A closing row such as "Total, 345", which has nothing after its first word but numbers."""
+    first, *rest = filter(None, row)
+    return bool(_TOTAL.fullmatch(fold(first))) and not any(char.isalpha() for cell in rest for char in cell)
 
 
 def _covariate_columns(
@@ -152,8 +127,8 @@ def _describe_columns(layout: _Layout, listing: Listing) -> None:
         listing.notes.append(f"Columns not used: {quoted(unused)}.")
     if "speaker" not in roles:
         listing.notes.append(
-            "The sheet has no speaker column, so each file counts as one patient. If anyone was recorded twice, "
-            "scores will be too high: add the column, or name it with --speaker-column."
+            "The sheet has no speaker column, so each file counts as one patient. If anyone was recorded "
+            "twice, scores will be too high: add the column, or name it with --speaker-column."
         )
 
 
@@ -175,7 +150,7 @@ def _read_row(
         listing.problems.append(
             (
                 place,
-                f"has more cells than the header's {width}; put quotes around a cell that holds the separator",
+                f"more cells than the header's {width}; put a cell that holds the separator in quotes",
             )
         )
         return
@@ -183,10 +158,10 @@ def _read_row(
     if not cell("file"):
         if any(cell(role) for role in layout.roles):
             listing.entries.append(entry := Entry(place, "", cell("speaker"), diagnosis=cell("diagnosis")))
-            entry.reject(Reason.MISSING, "names no file; fill it in, or delete the row")
+            entry.reject(Reason.MISSING, "no file name; fill it in, or delete the row")
         return
     if "speaker" in layout.roles and is_unknown(cell("speaker")):
-        listing.problems.append((place, "has no patient id; fill it in, so that visits stay together"))
+        listing.problems.append((place, "no patient id; fill it in, so that visits stay together"))
 
     start = parsed(lambda: parse_seconds(cell("start"), "start")) or 0.0
     end = parsed(lambda: parse_seconds(cell("end"), "end"))
@@ -213,7 +188,7 @@ def _unify_speakers(listing: Listing) -> None:
     for entry in listing.entries:
         entry.speaker = spelling[fold(entry.speaker)]
         if re.fullmatch(r"\d(\.\d+)?e\+\d+", fold(entry.speaker)):
-            problem = f'id "{entry.speaker}" has lost digits in a spreadsheet; format the column as text and enter it again'
+            problem = f'id "{entry.speaker}" has lost digits; format the column as text and enter it again'
             listing.problems.append((entry.place, problem))
     alike = defaultdict(list)
     for key, speaker in spelling.items():

@@ -5,20 +5,40 @@ from pathlib import Path
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE, recording_confounds
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
+from vcd_mandarin.cohort.twins import probable_twins
 from vcd_mandarin.cohort.words import counted, fold, quoted
 
+_TWINS_SHOWN = 10
 
-def cohort_warnings(entries: list[Entry]) -> list[str]:
+
+def twins_across_patients(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
+    pairs = [(entries[i], entries[j]) for i, j in probable_twins([entry.decoded for entry in entries])]
+    return [(first, second) for first, second in pairs if first.speaker != second.speaker]
+
+
+def cohort_warnings(entries: list[Entry], num_twins: int) -> list[str]:
     """Sentences that may be shared: they name classes, and no file or patient."""
     first_visits = {entry.speaker: entry for entry in reversed(entries)}
     patients = sorted(first_visits.values(), key=lambda entry: entry.decoded.digest)
     warnings = recording_confounds([entry.label for entry in patients], [entry.decoded for entry in patients])
     if clipped := sum(entry.decoded.clipped >= CLIPPED_SHARE for entry in entries):
         warnings.append(
-            f"Clipping affects {clipped} of {len(entries)} recordings ({CLIPPED_SHARE:.1%} of samples or more at "
-            "full scale). They are kept, though clipping can sound like hoarseness."
+            f"Clipping affects {clipped} of {len(entries)} recordings ({CLIPPED_SHARE:.1%} or more of the "
+            "samples at full scale). They are kept, though clipping can sound like hoarseness."
+        )
+    if num_twins:
+        warnings.append(
+            f"Recordings of different patients look like copies ({counted(num_twins, 'pair')}). "
+            "If they are, scores are too high."
         )
     return warnings
+
+
+def describe_twins(twins: list[tuple[Entry, Entry]]) -> list[str]:
+    return [
+        f'  listen to "{first.file}" ({first.place}) and "{second.file}" ({second.place})'
+        for first, second in twins[:_TWINS_SHOWN]
+    ]
 
 
 def describe(listing: Listing, out: Path) -> list[str]:
@@ -37,10 +57,8 @@ def describe(listing: Listing, out: Path) -> list[str]:
     if reasons.total():
         counts = ", ".join(f"{reasons[reason]} {reason}" for reason in Reason if reasons[reason])
         lines.append(f"Recordings left out: {counts}. They are listed in {out / 'excluded.tsv'}.")
-    if no_sex := {entry.speaker for entry in entries if not entry.sex}:
-        lines.append(
-            f'Sex is unknown for {counted(len(no_sex), "patient")}, who count only in the group "all".'
-        )
+    if no_sex := len({entry.speaker for entry in entries if not entry.sex}):
+        lines.append(f"Sex is unknown for {counted(no_sex, 'patient')}, left out of the results by sex.")
     if no_age := sum(entry.age is None for entry in entries):
         lines.append(f"Age is unknown for {counted(no_age, 'recording')}.")
     return lines + listing.notes

@@ -11,7 +11,7 @@ _SEXES = (
     | dict.fromkeys(["f", "female", "woman", "girl", "女", "女性", "女生", "♀"], "f")
     | dict.fromkeys(["u", "x", "other", "其他"], "")
 )
-_NUMBER = r"(\d+(?:[.,]\d*)?|\.\d+)"
+_NUMBER = r"((?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d{1,2})?)"
 
 
 def parse_sex(text: str, settings: CohortSettings) -> str:
@@ -36,7 +36,9 @@ def parse_age(text: str) -> float | None:
         return None
     match = re.fullmatch(_NUMBER + r" ?(?:y|yo|y/o|y\.o\.|yrs?|years?(?: old)?|歲|岁|周岁|足歲)?", fold(text))
     if not match or not 0 < (age := _number(match[1])) <= MAX_AGE:
-        raise ValueError(f'age "{text}" is not above 0 and up to {MAX_AGE}; write years, or leave it empty')
+        raise ValueError(
+            f'age "{text}" is not a number of years up to {MAX_AGE}; correct it, or leave it empty'
+        )
     return age
 
 

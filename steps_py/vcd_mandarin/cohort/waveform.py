@@ -31,8 +31,9 @@ def to_mono(channels: Floats, rate: int, channel: int | None, min_level_db: floa
     """
     if not np.isfinite(channels).all():
         raise BadAudio(Reason.UNREADABLE, "holds samples that are not numbers; export it again")
-    # Float files may exceed full scale, or be on the scale of integers.
-    channels = channels / max(1.0, float(np.abs(channels).max()))
+    # Lossy codecs overshoot a little. A float file far above full scale uses a scale of its own.
+    if (peak := float(np.abs(channels).max())) > 2:
+        channels = channels / peak
     if len(channels) == 1:
         chosen = channels[0]
     elif channel is None:
@@ -78,8 +79,8 @@ def _speech_channel(channels: Floats, rate: int, min_level_db: float) -> int:
         ):
             raise BadAudio(
                 Reason.CHANNELS,
-                f"holds different signals in channels {first + 1} and {other + 1}, as from a microphone and an "
-                "electroglottograph; name the microphone's with --channel (1 is left)",
+                f"holds different signals in channels {first + 1} and {other + 1}, as from a microphone "
+                "and an electroglottograph; name the microphone's with --channel (1 is left)",
             )
     return int(first)
 

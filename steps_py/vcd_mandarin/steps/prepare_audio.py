@@ -1,7 +1,8 @@
 """Write a data directory for recordings to predict, decoded exactly as stage 0 decodes a study's.
 
 A file that cannot be used is listed in OUT/excluded.tsv with the reason, and does not stop the others.
-OUT/order.txt lists each file once, in the order given. --labels adds patient, sex, age, diagnosis and passage.
+OUT/order.txt lists each file once, in the order given.
+--labels adds the patient, sex, age, diagnosis and passage.
 """
 
 import argparse

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from vcd_mandarin.cohort import classes
 from vcd_mandarin.cohort.kaldi_dir import read_data_dir
+from vcd_mandarin.cohort.matching import find_audio
 from vcd_mandarin.cohort.options import add_shared_arguments, cohort_settings, positive
 from vcd_mandarin.cohort.prepare import files_read, prepare_study
 from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.sheet import find_audio, read_sheet
+from vcd_mandarin.cohort.sheet import read_sheet
 from vcd_mandarin.errors import UsageError
 from vcd_mandarin.settings import conf_file
 from vcd_mandarin.tables import write_text
@@ -58,5 +59,5 @@ def _read_listing(args: argparse.Namespace, settings: CohortSettings) -> Listing
     if args.data_dir or args.utt2class or not (args.audio_dir and args.labels):
         raise UsageError("give --audio-dir and --labels, or else --data-dir (with --utt2class if needed)")
     listing = read_sheet(args.labels, settings, covariates)
-    find_audio(listing, args.audio_dir)
+    find_audio(listing, args.audio_dir, args.labels)
     return listing
