@@ -19,6 +19,7 @@ class Task:
 def standardise(train: Floats, test: Floats) -> tuple[Floats, Floats]:
     """Both in float64, by the mean and SD of `train`. A constant column is only centred."""
     train, test = train.astype(np.float64), test.astype(np.float64)
-    mean = train.mean(axis=0)
-    scale = np.where((train == train[0]).all(axis=0), 1.0, train.std(axis=0))
+    constant = (train == train[0]).all(axis=0)
+    mean = np.where(constant, train[0], train.mean(axis=0))
+    scale = np.where(constant, 1.0, train.std(axis=0))
     return (train - mean) / scale, (test - mean) / scale

@@ -1,0 +1,160 @@
+"""Times stage 4 beside stock scikit-learn and torch, and measures its scaling and memory.
+
+    . ./path.sh && python -m benchmarks.sweep --data data/NAME --aligned exp/NAME/aligned
+
+Stage 4 is local/sweep.sh itself, start-up included, on one group. The stock version runs on a random
+sample of the same cells (a cell is one phoneme, seed and fold). Both have one thread.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.cohorts import resized, with_commonest_phonemes
+from benchmarks.stock import stock_network, stock_svm
+from benchmarks.stored_study import store_study
+from vcd_mandarin.protocol.scores import GroupScores, load_scores
+from vcd_mandarin.protocol.settings import ProtocolSettings
+from vcd_mandarin.protocol.sweep import cells
+from vcd_mandarin.recipe import RECIPE
+from vcd_mandarin.settings import load_settings
+from vcd_mandarin.study import load_study
+
+SETTINGS = load_settings(ProtocolSettings, None)
+# Patients: phonemes beside the whole recording, and cells sampled for the stock version.
+SIZES = {60: (39, 80), 345: (9, 24), 1000: (3, 8)}
+SCALING_PATIENTS, SCALING_PHONEMES = 345, 29
+MEMORY_PATIENTS = 3450
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+MEASURE = """
+import json, resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)]))
+"""
+
+
+@dataclass
+class Run:
+    wall_seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+    scores: GroupScores
+
+
+def run_stage(study, nj=1, num_seeds=SETTINGS.num_seeds):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        stage = [RECIPE / "local/sweep.sh", f"--nj={nj}", f"--num-seeds={num_seeds}"]
+        stage += [*store_study(study, folder), folder / "sweep", folder / "results"]
+        start = time.perf_counter()
+        done = subprocess.run([sys.executable, "-c", MEASURE, *stage], capture_output=True, text=True)
+        wall = time.perf_counter() - start
+        if done.returncode:
+            sys.exit(done.stderr)
+        return Run(wall, *json.loads(done.stdout), load_scores(folder / "sweep/all.npz"))
+
+
+def run_stock(study, scores, count):
+    """CPU seconds per cell for the SVM and the network, and whether each prediction equals stage 4's."""
+    random = np.random.default_rng(0)
+    seconds, same = np.zeros(2), ([], [])
+    for phoneme in np.resize(random.permutation(len(scores.phonemes)), count):
+        cell = random.choice(list(cells(study, scores.phonemes[phoneme], SETTINGS, scores.fold)))
+        start = time.process_time()
+        by_svm = stock_svm(cell.task, SETTINGS)[1]
+        middle = time.process_time()
+        by_network = stock_network(cell.task, len(study.classes), SETTINGS).argmax(axis=1)
+        seconds += middle - start, time.process_time() - middle
+        same[0].extend(by_svm == scores.svm[phoneme, cell.seed, cell.tested])
+        same[1].extend(by_network == scores.nn[phoneme, cell.seed, cell.tested])
+    return seconds / count, same
+
+
+def print_row(*values):
+    print("| " + " | ".join(map(str, values)) + " |", flush=True)
+
+
+def print_header(*names):
+    print()
+    print_row(*names)
+    print_row(*["---"] * len(names))
+
+
+def speed(source, args):
+    print_header(
+        "Patients (real)",
+        "Rows a cell",
+        "Cells (stock sample)",
+        "Stock SVM + NN, CPU ms a cell",
+        "Stage 4, CPU ms a cell",
+        "Ratio",
+        "Same SVM predictions",
+        "Same NN predictions",
+    )
+    for size, (phonemes, sample) in SIZES.items():
+        study, real = resized(source, size)
+        study, sample = with_commonest_phonemes(study, phonemes), max(1, round(sample * args.sample))
+        run = run_stage(study)
+        stock, same = run_stock(study, run.scores, sample)
+        count = run.scores.inner_accuracy.size
+        print_row(
+            f"{size} ({real})",
+            f"{(run.scores.svm >= 0).mean() * size:.0f}",
+            f"{count} ({sample})",
+            f"{stock[0] * 1000:.0f} + {stock[1] * 1000:.0f}",
+            f"{run.cpu_seconds / count * 1000:.1f}",
+            f"{stock.sum() * count / run.cpu_seconds:.0f}",
+            *(f"{sum(equal)} of {len(equal)}" for equal in same),
+        )
+
+
+def scaling(source, args):
+    study = with_commonest_phonemes(resized(source, SCALING_PATIENTS)[0], SCALING_PHONEMES)
+    one, two = run_stage(study, nj=1), run_stage(study, nj=2)
+    fields = ("inner_accuracy", "svm", "nn")
+    same = all(getattr(one.scores, f).tobytes() == getattr(two.scores, f).tobytes() for f in fields)
+    print_header("Patients", "Cells", "One job, wall s", "Two jobs, wall s", "Ratio", "Identical scores")
+    times = f"{one.wall_seconds:.1f}", f"{two.wall_seconds:.1f}", f"{one.wall_seconds / two.wall_seconds:.2f}"
+    print_row(SCALING_PATIENTS, one.scores.inner_accuracy.size, *times, "yes" if same else "NO")
+
+
+def memory(source, args):
+    study, real = resized(source, MEMORY_PATIENTS)
+    run = run_stage(with_commonest_phonemes(study, 0), num_seeds=args.memory_seeds)
+    count = run.scores.inner_accuracy.size
+    print_header("Patients (real)", "Cells", "CPU s a cell", "Peak memory of a job, MB")
+    print_row(f"{MEMORY_PATIENTS} ({real})", count, f"{run.cpu_seconds / count:.2f}", run.peak_bytes // 10**6)
+
+
+def main():
+    parts = {"speed": speed, "scaling": scaling, "memory": memory}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True, help="a finished run's data/NAME")
+    parser.add_argument("--aligned", type=Path, required=True, help="its exp/NAME/aligned")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--sample", type=float, default=1, help="multiplies the stock version's sample")
+    parser.add_argument("--memory-seeds", type=int, default=2, help="seeds at 3,450 patients")
+    args = parser.parse_args()
+
+    source = load_study(args.data, args.aligned)
+    print(f"{len(source.classes)} classes. Patients beyond the real ones blend two real ones of a class.")
+    # Neither side is charged for what happens once: compiling the solvers, and torch's lazy imports.
+    warm_up = with_commonest_phonemes(resized(source, 200)[0], 0)
+    with threadpool_limits(1):
+        run_stock(warm_up, run_stage(warm_up, num_seeds=1).scores, 1)
+        for name in args.parts:
+            parts[name](source, args)
+
+
+if __name__ == "__main__":
+    main()
