@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -119,6 +120,18 @@ def test_xlsx_and_xls_give_the_data_directory_that_csv_gives(clinic):
     for name in "a.XLS", "a.xlsx":
         clinic.prepare(sheet=clinic.root / name)
         assert contents(clinic.out) == expected
+
+
+def test_a_libreoffice_sheet_is_read(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in [HEADER, *ROWS]
+    )
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="patients">{rows}</table:table>')
+    assert facts(tmp_path / "a.ods") == EXPECTED
 
 
 def test_a_workbooks_number_finds_the_file_with_leading_zeros(clinic):

@@ -35,6 +35,10 @@ def scratch_beside(out: Path) -> Iterator[Path]:
     scratch.mkdir(parents=True, mode=0o700)
     try:
         yield scratch
+    except OSError as error:
+        # A failed write, as on a full disk, names no file.
+        error.filename = error.filename or str(out.parent)
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

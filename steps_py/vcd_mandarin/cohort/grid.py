@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from vcd_mandarin.cohort.words import tidy
 from vcd_mandarin.errors import UserError
@@ -76,26 +76,24 @@ def _read_workbook(path: Path) -> list[Grid]:
     try:
         # From the contents, since a file's extension may not be the truth.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            return [Grid(name, _cells(path, _tab(book, name))) for name in book.sheet_names]
+            return [Grid(name, _cells(path, book, name)) for name in book.sheet_names]
     except CalamineError as error:
         raise UserError(
             f"{path} cannot be read as a workbook ({error}); save it as XLSX or CSV, without a password"
         ) from None
 
 
-def _tab(book: CalamineWorkbook, name: str) -> CalamineSheet:
+def _cells(path: Path, book: CalamineWorkbook, name: str) -> list[list[str]]:
     try:
-        return book.get_sheet_by_name(name, load_merged_cells=True)
-    except MergedCellsNotSupported:  # ODS
-        return book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _cells(path: Path, sheet: CalamineSheet) -> list[list[str]]:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in ODS
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), None
     last_row, last_column = sheet.end or (0, 0)
     if last_row * last_column > MAX_CELLS:
         raise UserError(f'{path}: tab "{sheet.name}" is too large; keep only the study\'s rows and columns')
     rows = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    _fill_merged(rows, sheet.merged_cell_ranges or [])
+    _fill_merged(rows, merged or [])
     return rows
 
 

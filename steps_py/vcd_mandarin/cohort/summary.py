@@ -65,4 +65,5 @@ def describe(listing: Listing, out: Path) -> list[str]:
 
 
 def _size(entries: list[Entry]) -> str:
-    return f"{counted(len(entries), 'recording')} of {counted(len({entry.speaker for entry in entries}), 'patient')}"
+    patients = {entry.speaker for entry in entries}
+    return f"{counted(len(entries), 'recording')} of {counted(len(patients), 'patient')}"
