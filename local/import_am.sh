@@ -48,7 +48,7 @@ list_transitions() {
 }
 
 count_transitions() {
-  gzip -dcf input/tree/ali.*.gz | analyze-counts --binary=false ark:- -
+  gzip -dcf input/aligned/ali.*.gz | analyze-counts --binary=false ark:- -
 }
 
 stats_dim() {
@@ -81,9 +81,12 @@ import_kaldi_model() {
 
   kaldi final.mdl list_transitions input/final.mdl >"$work/transitions.txt"
   kaldi "the i-vector extractor or CMVN statistics" measure_dimensions >"$work/dimensions.txt"
-  if [[ -d $work/input/tree ]]; then
-    kaldi "the tree directory" list_transitions input/tree/final.mdl >"$work/tree_transitions.txt"
+  if [[ -d $work/input/aligned ]]; then
+    kaldi "the tree directory" list_transitions input/aligned/final.mdl >"$work/aligned_transitions.txt"
     kaldi "the alignments" count_transitions >"$work/counts.txt"
+  fi
+  if [[ -f $work/input/tree ]]; then
+    kaldi "the tree" copy-tree --binary=false input/tree - >"$work/tree.txt"
   fi
   for graph in den phone_lm; do
     [[ -f $work/input/$graph.fst ]] || continue

@@ -41,5 +41,6 @@ fi
 rm -f -- "$out"/ppg.scp "$out"/ppg.[0-9]*.{ark,scp}
 vcd_step ppg-prepare-jobs -- "$data" "$model" "$work" "$out"
 nj=$(vcd_step split-scp -- "$work/utterances" "$nj" "$work" utterances)
-"$VCD_ROOT/local/run_jobs.sh" --cmd "$cmd" --nj "$nj" --progress "$(wc -l <"$work/utterances")" -- "$out" ppg
+"$VCD_ROOT/local/run_jobs.sh" --cmd "$cmd" --nj "$nj" \
+  --progress "$(wc -l <"$work/utterances")" --label posteriorgrams -- "$out" ppg
 vcd_step merge-scp --keys="$work/utterances" --out="$out/ppg.scp" -- "$out"/ppg.[0-9]*.scp

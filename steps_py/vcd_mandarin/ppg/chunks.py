@@ -68,7 +68,9 @@ def make_batches(
     all_starts = np.arange(0, last_output + 1, chunking.frames)
     num_batches = min(math.ceil(len(features) / _BATCH_FRAMES), len(all_starts))
     for group in np.array_split(all_starts, num_batches):
-        starts, length = (group[:1], len(group) * chunking.frames) if chunking.joined else (group, chunking.frames)
+        starts, length = (
+            (group[:1], len(group) * chunking.frames) if chunking.joined else (group, chunking.frames)
+        )
         output_times = np.arange(0, length, chunking.subsampling)
         input_times = np.arange(-chunking.left_context, output_times[-1] + chunking.right_context + 1)
         # Kaldi gives a chunk the i-vector at the middle of its real outputs.

@@ -36,7 +36,7 @@ def _sparse(row: Ints, column: Ints, value: Floats) -> _Sparse:
     )
 
 
-@numba.njit(cache=True, inline="always")  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, inline="always")
 def _multiply(matrix: _Sparse, vector: Floats, product: Floats) -> None:
     for index in range(len(matrix.row)):
         total = np.float32(0)
@@ -45,7 +45,7 @@ def _multiply(matrix: _Sparse, vector: Floats, product: Floats) -> None:
         product[matrix.row[index]] = total
 
 
-@numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, fastmath=True)
 def _forward(entering: _Sparse, state: Ints, pdf: Ints, initial: Floats, likelihood: Floats) -> Floats:
     """The forward probability of each bundle at each frame, on an arbitrary scale per frame."""
     arrived = np.empty((len(likelihood), len(state)), np.float32)
@@ -63,7 +63,7 @@ def _forward(entering: _Sparse, state: Ints, pdf: Ints, initial: Floats, likelih
     return arrived
 
 
-@numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, fastmath=True)
 def _backward(
     leaving: _Sparse, state: Ints, pdf: Ints, initial: Floats, likelihood: Floats, arrived: Floats
 ) -> Floats:
@@ -88,7 +88,9 @@ def _backward(
 class Denominator:
     def __init__(self, graph: Graph) -> None:
         num_pdfs = int(graph.label.max()) + 1
-        bundles, bundle = np.unique(graph.target.astype(np.int64) * num_pdfs + graph.label, return_inverse=True)
+        bundles, bundle = np.unique(
+            graph.target.astype(np.int64) * num_pdfs + graph.label, return_inverse=True
+        )
         state, pdf = np.divmod(bundles, num_pdfs)
         self._bundles = (state.astype(np.uint32), pdf.astype(np.uint32), graph.occupancy)
         self._entering = _sparse(bundle, graph.source, graph.probability)

@@ -9,7 +9,13 @@ from vcd_mandarin.ppg.model_dir import ModelDir
 from vcd_mandarin.ppg.options import Options, checked, read_checked, read_options
 
 # Those of steps/online/nnet2/extract_ivectors_online.sh.
-_DEFAULTS = {"ivector-period": "10", "num-gselect": "5", "min-post": "0.025", "posterior-scale": "0.1", "max-count": "0"}
+_DEFAULTS = {
+    "ivector-period": "10",
+    "num-gselect": "5",
+    "min-post": "0.025",
+    "posterior-scale": "0.1",
+    "max-count": "0",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,13 @@ def find_extractor(model: ModelDir, given: Path | None) -> Extractor:
         )
 
     def part(option: str, *names: str) -> Path:
-        path = (model.named_by(options, option) if named else None) or model.first(folder / name for name in names)
+        path = (model.named_by(options, option) if named else None) or model.first(
+            folder / name for name in names
+        )
         if not (path := path or model.named_by(options, option)):
-            raise UserError(f"{folder / names[0]} is missing; --ivector-extractor must name a whole extractor")
+            raise UserError(
+                f"{folder / names[0]} is missing; --ivector-extractor must name a whole extractor"
+            )
         return path
 
     defaults = dict(_DEFAULTS)

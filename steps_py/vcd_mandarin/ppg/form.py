@@ -58,8 +58,12 @@ def load_info(folder: Path) -> ModelInfo:
     try:
         fields = json.loads(path.read_text(encoding="utf-8"))
         if fields.pop("format") != FORMAT:
-            raise UserError(f"{folder} was imported by another version of this recipe; import the model again")
-        fields["settings"] = {name: checked(name, values, path) for name, values in fields["settings"].items()}
+            raise UserError(
+                f"{folder} was imported by another version of this recipe; import the model again"
+            )
+        fields["settings"] = {
+            name: checked(name, values, path) for name, values in fields["settings"].items()
+        }
         fields["chunking"] = Chunking(**fields["chunking"])
         return ModelInfo(**fields)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -67,7 +71,7 @@ def load_info(folder: Path) -> ModelInfo:
 
 
 def check_form(folder: Path) -> list[str]:
-    """The names of the files of an imported model, once it is known to be whole and safe for Kaldi to read."""
+    """The names of an imported model's files, once it is known to be whole and safe for Kaldi to read."""
     info = load_info(folder)
     names = ["info.json", "phones.txt", "network.raw", "pdf_to_phone.npy"]
     if info.output == "denominator":

@@ -26,9 +26,13 @@ def find_features(model: ModelDir, input_dim: int, config: Path | None, pitch: s
         for kind, settings in _pitches(model, pitch).items()
     }
     dims = {path: feature_dim(*spectrum) for path, spectrum in spectra.items()}
-    fitting = [(path, kind) for path in spectra for kind in pitches if dims[path] + pitches[kind][1] == input_dim]
+    fitting = [
+        (path, kind) for path in spectra for kind in pitches if dims[path] + pitches[kind][1] == input_dim
+    ]
     # Beside a high-resolution config, the plain one belongs to the recipe's GMM stages.
-    fitting = [(path, kind) for path, kind in fitting if (path.with_stem(f"{path.stem}_hires"), kind) not in fitting]
+    fitting = [
+        (path, kind) for path, kind in fitting if (path.with_stem(f"{path.stem}_hires"), kind) not in fitting
+    ]
 
     if not fitting:
         offered = "; ".join(f"{path} gives {dim}" for path, dim in dims.items())
@@ -41,7 +45,8 @@ def find_features(model: ModelDir, input_dim: int, config: Path | None, pitch: s
             else "Check --pitch, or name the config that it was trained with by --feature-config"
         )
         raise UserError(
-            f"the network expects {input_dim} features per frame, but {offered}, and pitch adds {added}. {way_out}"
+            f"the network expects {input_dim} features per frame, but {offered}, "
+            f"and pitch adds {added}. {way_out}"
         )
     paths = list(dict.fromkeys(path for path, _ in fitting))
     if len(paths) > 1:
@@ -51,9 +56,9 @@ def find_features(model: ModelDir, input_dim: int, config: Path | None, pitch: s
         )
     if len(fitting) > 1:
         raise UserError(
-            f"the network takes pitch, and {model.conf} has both pitch.conf and online_pitch.conf. Give --pitch "
-            "offline if it was trained with make_mfcc_pitch.sh (AISHELL's 1a), or --pitch online if with "
-            "make_mfcc_pitch_online.sh (2a)"
+            f"the network takes pitch, and {model.conf} has both pitch.conf and online_pitch.conf. "
+            "Give --pitch offline if it was trained with make_mfcc_pitch.sh (AISHELL's 1a), "
+            "or --pitch online if with make_mfcc_pitch_online.sh (2a)"
         )
     path, kind = fitting[0]
     feature_type, options = spectra[path]
@@ -70,18 +75,22 @@ def _spectra(model: ModelDir, config: Path | None) -> dict[Path, tuple[str, Opti
     if model.online is not None:
         feature_type = model.online.get("feature-type", "mfcc")
         if feature_type not in FEATURE_TYPES:
-            raise UserError(f"{model.conf}/online.conf: --feature-type={feature_type} is not mfcc, fbank or plp")
+            raise UserError(
+                f"{model.conf}/online.conf: --feature-type={feature_type} is not mfcc, fbank or plp"
+            )
         path = model.named_by(model.online, f"{feature_type}-config")
         return {path or model.conf / "online.conf": (feature_type, read_options(path))}
     spectra = {
         path: (feature_type, read_options(path))
         for feature_type in FEATURE_TYPES
         for suffix in ("_hires", "")
-        if (path := model.in_conf(f"{feature_type}{suffix}.conf") or model.own(f"{feature_type}{suffix}.conf"))
+        if (
+            path := model.in_conf(f"{feature_type}{suffix}.conf") or model.own(f"{feature_type}{suffix}.conf")
+        )
     }
     if not spectra:
         raise UserError(
-            f"{model.conf} has no mfcc_hires.conf, mfcc.conf or fbank.conf, so the model's features are unknown. "
+            f"{model.conf} has no mfcc_hires.conf, mfcc.conf or fbank.conf, so the features are unknown. "
             "Put the config that it was trained with there, or name it by --feature-config"
         )
     return spectra
@@ -123,8 +132,8 @@ def find_cmvn(model: ModelDir, extractor_stats: Path | None) -> tuple[Settings, 
         is_online = bool(model.own("online_cmvn") or has_window or (model.is_vosk and stats))
         if not (config or is_online or model.is_vosk):
             raise UserError(
-                f"{model.root / 'cmvn_opts'} is missing, so the normalisation of the features is unknown. Create "
-                'it with the options used in training; most i-vector models have "--norm-means=false"'
+                f"{model.root / 'cmvn_opts'} is missing, so the normalisation of the features is unknown. "
+                'Create it with the options used in training; i-vector models mostly have "--norm-means=false"'
             )
 
     if not (config or is_online) or not is_on(options, "norm-means", True):
@@ -132,5 +141,7 @@ def find_cmvn(model: ModelDir, extractor_stats: Path | None) -> tuple[Settings, 
     if not is_online:
         return {"cmvn": checked("cmvn", options, config)}, None
     if not (stats := stats or extractor_stats):
-        raise UserError(f"the model uses online CMVN, which needs {model.network.with_name('global_cmvn.stats')}")
+        raise UserError(
+            f"the model uses online CMVN, which needs {model.network.with_name('global_cmvn.stats')}"
+        )
     return {"online_cmvn": checked("online_cmvn", options, config)}, stats

@@ -20,7 +20,8 @@ class Graph:
     occupancy: Floats
 
     def label_frequencies(self, num_labels: int) -> Floats:
-        return np.bincount(self.label, self.occupancy[self.source] * self.probability, num_labels)
+        taken = self.occupancy[self.source] * self.probability
+        return np.bincount(self.label, taken, num_labels).astype(float)
 
     def fits(self, num_labels: int) -> bool:
         """Whether every arc is whole, and refers to states and labels that exist."""
@@ -40,7 +41,9 @@ def parse_graph(text: str) -> Graph:
     # Arcs are "source target input output [cost]", final states "state [cost]". The start state comes first.
     lines = [fields for line in text.splitlines()[1:] if (fields := line.split())]
     arcs = np.array([[*fields, "0"][:5] for fields in lines if len(fields) > 2], dtype=float)
-    finals = np.array([[*fields, "0"][:2] for fields in lines if len(fields) <= 2], dtype=float).reshape(-1, 2)
+    finals = np.array([[*fields, "0"][:2] for fields in lines if len(fields) <= 2], dtype=float).reshape(
+        -1, 2
+    )
     source, target, label = arcs[:, :3].astype(np.int32).T
     probability = np.exp(-arcs[:, 4])
     num_states = int(max(source.max(), target.max())) + 1

@@ -4,6 +4,7 @@ The working folder is that of local/import_am.sh: `model/` is the result, `input
 were consulted, and `*.txt` are the printouts.
 """
 
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -19,11 +20,14 @@ from vcd_mandarin.ppg.network import Network
 from vcd_mandarin.ppg.notes import describe_limits
 from vcd_mandarin.ppg.options import FEATURE_TYPES, Options, feature_dim, number
 from vcd_mandarin.ppg.phone_map import Transitions, merge_positions, parse_transitions, tied_phones
-from vcd_mandarin.ppg.sharing import weigh_pairs
+from vcd_mandarin.ppg.sharing import Evidence, weigh_pairs
+from vcd_mandarin.ppg.tree import Tree, parse_tree
 from vcd_mandarin.tables import read_keyed, write_keyed
 
 
-def write_form(work: Path, network: Network, output: str, subsampling: int, settings: dict[str, Options]) -> None:
+def write_form(
+    work: Path, network: Network, output: str, subsampling: int, settings: dict[str, Options]
+) -> None:
     feature_type = next(name for name in FEATURE_TYPES if name in settings)
     spectrum = settings[feature_type]
     _check_dimensions(work, network, feature_dim(feature_type, spectrum))
@@ -31,19 +35,19 @@ def write_form(work: Path, network: Network, output: str, subsampling: int, sett
     transitions = parse_transitions((work / "transitions.txt").read_text())
     num_phones = int(transitions.phone.max()) + 1
     phones, column = merge_positions(_read_phone_table(work, num_phones))
-    counts = _read_counts(work, transitions)
-    den = _read_graph(work, "den", network.num_pdfs, "pdfs")
-    phone_lm = _read_graph(work, "phone_lm", num_phones, "phones")
-    frequencies = np.bincount(column, phone_lm.label_frequencies(num_phones)) if phone_lm else None
-    merged = replace(transitions, phone=column[transitions.phone])
-    weights, pdf_sharing = weigh_pairs(merged, phones, counts, frequencies, den)
-    if len(weights) != network.num_pdfs:
-        raise UserError(f"the model's transitions use {len(weights)} pdfs, but its network has {network.num_pdfs}")
+    if (used := transitions.pdf.max() + 1) != network.num_pdfs:
+        raise UserError(f"the model's transitions use {used} pdfs, but its network has {network.num_pdfs}")
+    evidence = Evidence(
+        counts=_read_counts(work, transitions),
+        phone_lm=_read_graph(work, "phone_lm", num_phones, "phones"),
+        tree=_read_tree(work, network.num_pdfs),
+    )
+    weights, pdf_sharing = weigh_pairs(transitions, phones, column, evidence)
 
     folder = work / "model"
     write_keyed(folder / "phones.txt", {name: index for index, name in enumerate(["<eps>", *phones])})
     np.save(folder / "pdf_to_phone.npy", (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32))
-    if den and output == "denominator":
+    if den := _read_graph(work, "den", network.num_pdfs, "pdfs"):
         np.savez_compressed(folder / "den.npz", **asdict(den))
     info = ModelInfo(
         kind="chain" if network.is_chain else "nnet3",
@@ -93,7 +97,9 @@ def _read_phone_table(work: Path, num_phones: int) -> list[str]:
         raise UserError(f'{path} has lines that are not "phone id". {way_out}') from None
     ids = read_keyed(path)
     if [int(ids[name]) for name in phones] != list(range(1, num_phones + 1)):
-        raise UserError(f"the model has the phones 1 to {num_phones}, but {path} lists {len(phones)}. {way_out}")
+        raise UserError(
+            f"the model has the phones 1 to {num_phones}, but {path} lists {len(phones)}. {way_out}"
+        )
     return phones
 
 
@@ -101,16 +107,21 @@ def _read_counts(work: Path, transitions: Transitions) -> Floats | None:
     """How often the alignments take each transition, if there are any."""
     if not (work / "counts.txt").exists():
         return None
-    aligned = parse_transitions((work / "tree_transitions.txt").read_text())
-    if not (np.array_equal(aligned.pdf, transitions.pdf) and np.array_equal(aligned.phone, transitions.phone)):
+    aligned = parse_transitions((work / "aligned_transitions.txt").read_text())
+    if not (
+        np.array_equal(aligned.pdf, transitions.pdf) and np.array_equal(aligned.phone, transitions.phone)
+    ):
         raise UserError(
-            f"{_source(work, 'tree/final.mdl')} was built on another tree than the model ({aligned.pdf.max() + 1} "
-            f"pdfs, against {transitions.pdf.max() + 1}). Name the model's own by --tree-dir"
+            f"{_source(work, 'aligned/final.mdl')} was built on another tree than the model "
+            f"({aligned.pdf.max() + 1} pdfs, against {transitions.pdf.max() + 1}). "
+            "Name the model's own by --tree-dir"
         )
     # Transition ids start at 1. analyze-counts stops at the last one seen, and adds a half to each count.
     seen = np.floor(np.array((work / "counts.txt").read_text().split()[2:-1], dtype=float))
     if len(seen) > len(transitions.pdf):
-        raise UserError(f"the alignments beside {_source(work, 'tree/final.mdl')} were made with another model")
+        raise UserError(
+            f"the alignments beside {_source(work, 'aligned/final.mdl')} were made with another model"
+        )
     return np.pad(seen, (0, len(transitions.pdf) - len(seen)))
 
 
@@ -120,7 +131,18 @@ def _read_graph(work: Path, name: str, num_labels: int, labels: str) -> Graph | 
     graph = parse_graph((work / f"{name}.txt").read_text())
     if not graph.fits(num_labels):
         raise UserError(
-            f"{_source(work, f'{name}.fst')} belongs to another model: it has {graph.label.max() + 1} {labels}, "
-            f"and this one has {num_labels}"
+            f"{_source(work, f'{name}.fst')} belongs to another model: "
+            f"it has {graph.label.max() + 1} {labels}, and this one has {num_labels}"
         )
     return graph
+
+
+def _read_tree(work: Path, num_pdfs: int) -> Tree | None:
+    if not (work / "tree.txt").exists():
+        return None
+    text = (work / "tree.txt").read_text()
+    if (leaves := max(map(int, re.findall(r"CE (\d+)", text))) + 1) != num_pdfs:
+        raise UserError(
+            f"{_source(work, 'tree')} belongs to another model: it has {leaves} pdfs, not {num_pdfs}"
+        )
+    return parse_tree(text)

@@ -44,15 +44,19 @@ def read_layout(model: ModelDir, network: Network, choices: Choices) -> Layout:
         raise UserError(f"{model.network} takes no i-vectors; leave out --ivector-extractor")
     cmvn, copied["global_cmvn.stats"] = find_cmvn(model, copied.get("ivector/global_cmvn.stats"))
 
+    output = _choose_output(model, network, choices.use_xent_output)
     tree_dir = choices.tree_dir or _find_tree_dir(model)
     consulted = {
         "phones.txt": _find_phones(model, choices.phones, tree_dir),
-        "den.fst": model.own("den.fst") if network.is_chain else None,
-        "phone_lm.fst": None if tree_dir else model.own("phone_lm.fst"),
-        **(_alignments(model, tree_dir) if tree_dir else {}),
+        "den.fst": model.own("den.fst") if output == "denominator" else None,
+        **(
+            _alignments(model, tree_dir)
+            if tree_dir
+            else {name: model.own(name) for name in ("phone_lm.fst", "tree")}
+        ),
     }
     return Layout(
-        output=_choose_output(model, network, choices.use_xent_output),
+        output=output,
         subsampling=_find_subsampling(model, network),
         settings=settings | cmvn,
         copied={name: path for name, path in copied.items() if path},
@@ -92,11 +96,16 @@ def _find_subsampling(model: ModelDir, network: Network) -> int:
 def _find_phones(model: ModelDir, given: Path | None, tree_dir: Path | None) -> Path:
     if given and not given.is_file():
         raise UserError(f"--phones {given} is not a file")
-    folders = [model.network.parent, model.root, *sorted(model.root.glob("graph*")), *filter(None, [tree_dir])]
+    folders = [
+        model.network.parent,
+        model.root,
+        *sorted(model.root.glob("graph*")),
+        *filter(None, [tree_dir]),
+    ]
     found = model.first([given] if given else (folder / "phones.txt" for folder in folders))
     if not found:
         raise UserError(
-            f"{model.root} has neither phones.txt nor graph/phones.txt. Name the model's phone table by --phones"
+            f"{model.root} has neither phones.txt nor graph/phones.txt. Name its phone table by --phones"
         )
     return found
 
@@ -121,5 +130,7 @@ def _alignments(model: ModelDir, tree_dir: Path) -> dict[str, Path]:
     names = ["final.mdl", *(f"ali.{job}.gz" for job in range(1, max(last, 1) + 1))]
     for name in names:
         if not model.first([tree_dir / name]):
-            raise UserError(f"{tree_dir / name} is missing; --tree-dir must name a folder with whole alignments")
-    return {f"tree/{name}": tree_dir / name for name in names}
+            raise UserError(
+                f"{tree_dir / name} is missing; --tree-dir must name a folder with whole alignments"
+            )
+    return {f"aligned/{name}": tree_dir / name for name in names}

@@ -28,7 +28,9 @@ class ModelDir:
             if network.is_file():
                 is_vosk_am = network.parent.name == "am" and (network.parents[1] / "conf").is_dir()
                 return cls(network.parents[1] if is_vosk_am else root, network, [network])
-        inside = sorted(path.parent for depth in (1, 2, 3) for path in folder.glob("*/" * depth + "final.mdl"))
+        inside = sorted(
+            path.parent for depth in (1, 2, 3) for path in folder.glob("*/" * depth + "final.mdl")
+        )
         hint = f" Name one of: {', '.join(map(str, inside))}" if inside else ""
         raise UserError(f"{folder} has neither final.mdl nor am/final.mdl.{hint}")
 
@@ -54,7 +56,9 @@ class ModelDir:
         folders = [self.root, self.conf, self.root / "ivector_extractor", self.root / "ivector"]
         found = self.first([*(folder / tail for tail in tails for folder in folders), self.recipe / written])
         if not found:
-            raise UserError(f"the model's settings have --{name}={written}, but {self.root} has no {written.name}")
+            raise UserError(
+                f"the model's settings have --{name}={written}, but {self.root} has no {written.name}"
+            )
         return found
 
     @cached_property

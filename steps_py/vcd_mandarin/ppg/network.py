@@ -20,9 +20,13 @@ def check_network_file(path: Path) -> None:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             starts = [match.start() for match in re.finditer(b"<Nnet3>", content)]
             if not all(_NODE_LINES.match(content, start) for start in starts):
-                raise UserError(f"{path} has lines in its header that Kaldi does not write, so it is not used")
+                raise UserError(
+                    f"{path} has lines in its header that Kaldi does not write, so it is not used"
+                )
     if not starts:
-        raise UserError(f"{path} is not an nnet3 model. GMM, nnet1 and nnet2 models give no posteriorgrams here")
+        raise UserError(
+            f"{path} is not an nnet3 model. GMM, nnet1 and nnet2 models give no posteriorgrams here"
+        )
 
 
 @dataclass(frozen=True)

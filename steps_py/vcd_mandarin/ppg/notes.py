@@ -3,10 +3,11 @@
 from vcd_mandarin.ppg.form import ModelInfo
 from vcd_mandarin.ppg.network import Network
 
-_ESTIMATED_FROM = {
-    "phone_lm": "its phone language model",
-    "dictionary": "how common each sound is in a Mandarin word list",
-    "tree": "how finely its decision tree divides each phone",
+_SHARED_BY = {
+    "alignments": "how common each was in its training data",
+    "phone_lm": "how common each is in its phone language model, since it came without alignments",
+    "dictionary": "how common each is in a Mandarin word list, since it came without alignments",
+    "transitions": "an even split, since it came without alignments",
 }
 
 
@@ -18,10 +19,10 @@ def describe_limits(info: ModelInfo, network: Network, merged_positions: bool) -
             "The model cannot tell apart the sounds within each of these groups, so a result for one of them "
             f"stands for its whole group: {groups}."
         )
-    if info.pdf_sharing in _ESTIMATED_FROM:
+    if info.pdf_sharing in _SHARED_BY:
         notes.append(
-            "The model came without training alignments. Where several sounds share one of its outputs, their "
-            f"shares were estimated from {_ESTIMATED_FROM[info.pdf_sharing]}."
+            "In some contexts several sounds, such as the tones of one final, share one output of the model. "
+            f"The choice among them then rests not on the audio, but on {_SHARED_BY[info.pdf_sharing]}."
         )
     if merged_positions:
         notes.append("The model's variants of a phone for each position in a word were merged.")

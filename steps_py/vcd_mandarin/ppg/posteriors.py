@@ -14,7 +14,7 @@ def from_log_posteriors(output: Floats) -> Floats:
 
 
 def to_phones(pdf_posteriors: Floats, shares: Floats) -> Floats:
-    """(frames, phones) with rows that sum to 1, from (frames, pdfs) on any scale and `shares` (pdfs, phones)."""
+    """(frames, phones), rows summing to 1, from (frames, pdfs) on any scale and `shares` (pdfs, phones)."""
     ppg = pdf_posteriors @ shares
     ppg /= ppg.sum(axis=1, keepdims=True)
     return ppg

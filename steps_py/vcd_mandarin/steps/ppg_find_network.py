@@ -1,4 +1,4 @@
-"""Links LINK to the nnet3 model in MODEL_DIR, once it is safe for Kaldi to read. Part of local/import_am.sh."""
+"""Links LINK to the nnet3 model in MODEL_DIR, if it is safe for Kaldi to read. Part of local/import_am.sh."""
 
 import argparse
 from pathlib import Path

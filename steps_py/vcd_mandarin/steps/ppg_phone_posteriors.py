@@ -35,7 +35,9 @@ def run(args: argparse.Namespace) -> None:
             frames, key = entry.split(":", 1)
             output = np.concatenate([part for _, part in parts])[: int(frames)]
             if output.shape != (int(frames), len(shares)):
-                raise UserError(f"the network gave {output.shape} values for {key}, not {int(frames), len(shares)}")
+                raise UserError(
+                    f"the network gave {output.shape} values for {key}, not {int(frames), len(shares)}"
+                )
             ppg = to_phones(to_pdfs(output), shares)
             if not np.isfinite(ppg).all():
                 raise UserError(f"the network's output for {key} is not finite")

@@ -23,7 +23,9 @@ def _read_table(path: Path) -> dict[str, str]:
     table = read_keyed(path)
     if not table:
         raise UserError(f"{path} lists no recording")
-    keys = [line.split()[0].decode(errors="replace") for line in path.read_bytes().splitlines() if line.strip()]
+    keys = [
+        line.split()[0].decode(errors="replace") for line in path.read_bytes().splitlines() if line.strip()
+    ]
     if len(keys) > len(table):
         repeated = [key for key, count in Counter(keys).items() if count > 1]
         raise_problems(path, [f"{key} is listed more than once" for key in repeated])

@@ -35,7 +35,9 @@ def run(args: argparse.Namespace) -> None:
     model = ModelDir.open(args.model_dir)
     network = parse_network((work / "network.txt").read_text(errors="replace"))
     use_xent = args.use_xent_output == "true" if args.use_xent_output else None
-    choices = Choices(args.pitch, args.feature_config, args.ivector_extractor, args.tree_dir, args.phones, use_xent)
+    choices = Choices(
+        args.pitch, args.feature_config, args.ivector_extractor, args.tree_dir, args.phones, use_xent
+    )
     layout = read_layout(model, network, choices)
 
     for name, path in layout.copied.items():
