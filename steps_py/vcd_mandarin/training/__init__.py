@@ -1,0 +1,1 @@
+"""Training the starter acoustic model."""
