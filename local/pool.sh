@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Stage 3: labels each MFCC frame with a phone, pools the frames, and measures the voice.
+#
+# Usage: local/pool.sh [--nj J] [--cmd CMD] [--conf-dir C] [--script JSON] DATA_DIR PPG_DIR OUT_DIR
+#   --script JSON   what `vcd_step read-script` wrote (default: no script)
+#
+# `vcd_step pool --help` lists the archives that OUT_DIR gets.
+# shellcheck source=local/common.sh
+. "$(dirname -- "$0")/common.sh"
+
+nj=$(num_cores) cmd=$train_cmd conf_dir=$VCD_ROOT/conf script=/dev/null
+parse_options "nj cmd conf_dir script" "$@"
+((${#positional[@]} == 3)) || usage_error "expected DATA_DIR PPG_DIR OUT_DIR"
+data=${positional[0]} ppg=${positional[1]} dir=${positional[2]}
+
+mkdir -p -- "$dir"
+cat -- "$script" >"$dir/script.json"
+cat -- "$ppg/phones.txt" >"$dir/phones.txt"
+cat -- "$ppg/frame_shift" >"$dir/ppg_shift"
+cat -- "$data/frame_shift" >"$dir/frame_shift"
+[[ -f $conf_dir/pool.conf ]] || conf_dir=$VCD_ROOT/conf
+cat -- "$conf_dir/pool.conf" >"$dir/pool.conf"
+for table in "$data/feats.scp" "$ppg/ppg.scp" "$data/wav.scp"; do
+  num_jobs=$(vcd_step split-scp -- "$table" "$nj" "$dir" "$(basename -- "$table" .scp)")
+done
+
+"$VCD_ROOT/local/run_jobs.sh" --cmd "$cmd" --nj "$num_jobs" --progress "$(wc -l <"$data/wav.scp")" -- "$dir" pool
+vcd_step pool-merge --keys="$data/wav.scp" -- "$dir" "$num_jobs"

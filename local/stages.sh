@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Sourced by run.sh: opens the run that its options describe, and says which stages to do.
+# shellcheck disable=SC2034,SC2154  # the variables are run.sh's
+
+# Sets $name, $data, $exp and the remembered options, and holds the run's lock until the shell exits.
+open_run() {
+  local option value remembered=() opened
+  ((${#positional[@]} == 0)) || usage_error "unexpected argument \"${positional[0]}\""
+  require_number nj 1
+  require_number stop_stage 0 7
+  [[ -z $stage ]] || require_number stage 0 "$stop_stage"
+  [[ -z $num_seeds ]] || require_number num_seeds 1
+  [[ -z $channel ]] || require_number channel 1
+  [[ -n $name || -z $audio_dir$data_dir || -n $stage ]] || usage_error "give the study a --name"
+  for option in "${given_options[@]}"; do
+    [[ " name work_dir stage stop_stage nj cmd " == *" $option "* ]] || remembered+=("$option=${!option}")
+  done
+
+  "$VCD_ROOT/local/setup.sh"
+  mkdir -p -- "$work_dir" || die "cannot make the work folder $work_dir"
+  work_dir=$(CDPATH='' cd -P -- "$work_dir" && pwd)
+  "$VCD_ROOT/local/run_jobs.sh" --check true --cmd "$cmd" "$work_dir"
+  name=$(vcd_step choose-run --name="$name" --stage="$stage" "$work_dir")
+  data=$work_dir/data/$name exp=$work_dir/exp/$name
+  mkdir -p "$exp/state"
+  exec 9>>"$exp/state/lock"
+  opened=$exp/state/options.$$
+  trap 'rm -f "$exp/state/options.$$"' EXIT
+  vcd_step open-run --lock 9 --stage "${stage:-0}" "$work_dir" "$name" "${remembered[@]}" >"$opened"
+  while IFS= read -r -d '' option && IFS= read -r -d '' value; do
+    printf -v "$option" %s "$value"
+  done <"$opened"
+  running=
+}
+
+# in_stage STAGE TITLE succeeds if the stage is to be done. Reaching it means that the last one succeeded.
+in_stage() {
+  local verdict label="Stage $1: "
+  verdict=$(vcd_step next-stage --finished="$running" --next="$1" --stage="$stage" \
+    --stop-stage "$stop_stage" "$work_dir" "$name") || exit
+  running=
+  [[ $1 == [0-9] ]] || label=
+  [[ $verdict != current || -z $label ]] || log "$label$2 (up to date)"
+  [[ $verdict == run ]] || return 1
+  log "$label$2"
+  running=$1
+}
+
+close_run() {
+  in_stage "" "" || true
+}
+
+# given PREFIX NAME... sets the array `flags` to "PREFIXname=value" for each of those options that is set.
+given() {
+  local option
+  flags=()
+  for option in "${@:2}"; do
+    [[ -z ${!option:-} ]] || flags+=("$1${option//_/-}=${!option}")
+  done
+}

@@ -1,0 +1,109 @@
+#!/usr/bin/env bash
+# Finds the phonemes that tell vocal cord disorders apart, and how well that holds on new patients.
+#
+# Usage:
+#   ./run.sh                                          install if needed, then run a simulated demo
+#   ./run.sh --name N --audio-dir D --labels SHEET    a folder of recordings and a spreadsheet
+#   ./run.sh --name N --data-dir D [--utt2class F]    a Kaldi data directory, which is only read
+#   ./run.sh --name N [--stage S]                     again, with the inputs that the run remembers
+#
+# The study:
+#   --script FILE|none   the text that everyone read (default: resources/script.txt, the paper's)
+#   --covariates A,B     further columns, such as site, to check as rival explanations
+#   --channel N          the microphone's channel, where a file's channels differ
+#   --conf-dir C         settings that replace those in conf/
+#   --num-seeds K        repeats of the cross-validation (default: conf/protocol.conf)
+#   Each line of conf/cohort.conf is an option too, such as --diagnosis-column or
+#   --exclude-bad-recordings true. An empty value forgets a remembered option.
+#
+# The acoustic model (docs/kaldi.md):
+#   --model-dir M        a Kaldi nnet3 model (default: resources/starter_am)
+#   --pitch, --feature-config, --ivector-extractor, --tree-dir, --phones, --use-xent-output
+#                        as in local/import_am.sh --help
+#
+# The run:
+#   --work-dir W         where data/N and exp/N are written (default: here)
+#   --stage S            redo stage S and all after it (default: only the outdated stages)
+#   --stop-stage S       the last stage to do (default: 7)
+#   --nj J               parallel jobs (default: all cores)
+#   --cmd CMD            how to launch them (default: cmd.sh)
+#
+# Stages: 0 check the input, 1 MFCCs, 2 posteriorgrams, 3 pool by phoneme, 4 the paper's protocol,
+#         5 validation, 6 final model, 7 report.
+# Exit status: 0 done, 1 bad input or a failed job, 2 wrong usage.
+# shellcheck source=local/common.sh
+. "$(dirname -- "$0")/local/common.sh"
+# shellcheck source=local/stages.sh
+. "$VCD_ROOT/local/stages.sh"
+local=$VCD_ROOT/local
+
+# Options that are left empty take the remembered value, or else the default.
+name='' audio_dir='' labels='' data_dir='' utt2class='' from_dir='' covariates='' channel=''
+script='' model_dir='' conf_dir='' num_seeds=''
+work_dir=. stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
+model_options=(pitch feature_config ivector_extractor tree_dir phones use_xent_output)
+mapfile -t cohort_options < <(sed -n 's/^--\([a-z-]*\)=.*/\1/p' "$VCD_ROOT/conf/cohort.conf" | tr - _)
+unset "${model_options[@]}" "${cohort_options[@]}"
+
+parse_options "name audio_dir labels data_dir utt2class covariates channel script model_dir conf_dir
+  num_seeds work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
+open_run
+jobs=(--nj "$nj" --cmd "$cmd")
+
+if in_stage 0 "check the sheet and the audio"; then
+  simulated=
+  if [[ -z $audio_dir$data_dir ]]; then
+    simulated=$data/simulated audio_dir=$data/simulated/audio labels=$data/simulated/labels.csv
+    vcd_step make-demo --nj "$nj" "$simulated"
+  fi
+  given -- audio_dir labels data_dir utt2class from_dir covariates channel
+  inputs=("${flags[@]}")
+  given --set= "${cohort_options[@]}"
+  vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${inputs[@]}" "${flags[@]}" \
+    --sources "$exp/state/sources" "$data"
+  if [[ -n $simulated ]]; then cp "$simulated/SIMULATED" "$data/"; else rm -f "$data/SIMULATED"; fi
+fi
+
+if in_stage am "Importing the acoustic model"; then
+  given -- "${model_options[@]}"
+  "$local/import_am.sh" "${flags[@]}" --sources "$exp/state/sources" "$model_dir" "$exp/am"
+fi
+
+if in_stage script "Reading the script"; then
+  vcd_step read-script --sources "$exp/state/sources" "$script" "$exp/am/phones.txt" "$exp/script.json"
+fi
+
+if in_stage 1 "MFCCs"; then
+  "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$data" "$exp/mfcc"
+fi
+
+if in_stage 2 "phonetic posteriorgrams"; then
+  "$local/make_ppg.sh" "${jobs[@]}" "$data" "$exp/am" "$exp/ppg"
+fi
+
+if in_stage 3 "align, and pool by phoneme"; then
+  "$local/pool.sh" "${jobs[@]}" --conf-dir "$conf_dir" --script "$exp/script.json" \
+    "$data" "$exp/ppg" "$exp/aligned"
+fi
+
+if in_stage 4 "the paper's protocol"; then
+  given -- num_seeds
+  "$local/sweep.sh" "${jobs[@]}" --conf-dir "$conf_dir" "${flags[@]}" \
+    "$data" "$exp/aligned" "$exp/sweep" "$exp/results"
+fi
+
+if in_stage 5 "estimates for new patients"; then
+  "$local/validate.sh" "${jobs[@]}" --conf-dir "$conf_dir" \
+    "$data" "$exp/aligned" "$exp/sweep" "$exp/validate" "$exp/results"
+fi
+
+if in_stage 6 "the final model"; then
+  vcd_step save-model --conf-dir "$conf_dir" --channel="$channel" "$data" "$exp"
+fi
+
+if in_stage 7 "the report"; then
+  vcd_step report --nj "$nj" "$data" "$exp"
+fi
+
+close_run
+vcd_step summary "$data" "$exp"

@@ -1,0 +1,1 @@
+"""A run: its remembered inputs, and which of its outputs are outdated."""

@@ -1,0 +1,227 @@
+"""Decides which outputs are outdated.
+
+A finished stage leaves a stamp: the settings that it used, and digests of the files that it read and
+wrote. It is current while all of those still hold. Stages depend on the contents of earlier output,
+so redoing a stage with the same result leaves the later ones current.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vcd_mandarin import __version__
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.runs.inputs import MODEL_OPTIONS, Run
+from vcd_mandarin.settings import conf_file, conf_lines, read_conf
+from vcd_mandarin.tables import write_json
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Files are glob patterns that start with the run's `data` or `exp` folder."""
+
+    number: int
+    writes: tuple[str, ...]
+    reads: tuple[str, ...] = ()
+    conf: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
+
+_AUDIO = ("data/utt2hash", "data/utt2spk")
+_LABELS = ("data/cohort.tsv", "data/utt2class", "data/SIMULATED")
+_NOTES = ("data/covariates.tsv", "data/excluded.tsv", "data/key.tsv", "data/warnings.txt")
+_COHORT = (*_AUDIO, *_LABELS, *_NOTES)
+_RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
+_VALIDATED = (
+    "exp/validate",
+    *(
+        f"exp/results/{name}.tsv"
+        for name in ("validated", "predictions", "phoneme_evidence", "chance", "covariates")
+    ),
+)
+
+# In the order that run.sh takes them. "am" and "script" come early so that bad input stops the run early.
+STAGES = {
+    "0": Stage(
+        0,
+        writes=(*_COHORT, "data/wav.scp", "data/spk2utt", "data/spk2gender", "data/wav/*.wav"),
+        conf=("cohort.conf", "classes.conf"),
+        options=("audio_dir", "labels", "data_dir", "utt2class", "from_dir", "covariates", "channel"),
+    ),
+    "am": Stage(2, writes=("exp/am",), options=MODEL_OPTIONS),
+    "script": Stage(3, writes=("exp/script.json",), reads=("exp/am/phones.txt",), options=("script",)),
+    "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
+    "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),
+    "3": Stage(3, ("exp/aligned",), reads=("exp/mfcc", "exp/ppg", "exp/script.json"), conf=("pool.conf",)),
+    "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",), options=("num_seeds",)),
+    "5": Stage(
+        5, _VALIDATED, (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv"), ("validate.conf",)
+    ),
+    "6": Stage(6, ("exp/model",), (*_VALIDATED, "exp/aligned", "exp/am", *_LABELS), ("model.conf",)),
+    "7": Stage(
+        7,
+        writes=("exp/report.html", "exp/figures", "exp/tables", "data/textgrids", "data/review.*"),
+        reads=(*_COHORT, *_RANKING, *_VALIDATED, "exp/aligned", "exp/model"),
+    ),
+}
+
+# A file's size, time of last change and digest. The first two only save reading it again.
+Snapshot = dict[str, tuple[int, int, str]]
+
+
+def first_outdated(run: Run, before: int) -> tuple[int, str] | None:
+    """The lowest-numbered stage below `before` that must be redone, and why."""
+    for name, stage in sorted(STAGES.items(), key=lambda item: item[1].number):
+        if stage.number < before and (reason := why_outdated(run, name)):
+            return stage.number, reason
+    return None
+
+
+def why_outdated(run: Run, name: str) -> str | None:
+    stamp = _read_stamp(run, name)
+    if not stamp:
+        return "it has not been completed"
+    basis = _basis(run, name)
+    for item in {**basis, **stamp["basis"]}:
+        if basis.get(item) != stamp["basis"].get(item):
+            return f"{item} has changed"
+    for path in stamp["absent"]:
+        if Path(path).exists():
+            return f"{path} is new"
+    for path, (size, changed, digest) in stamp["files"].items():
+        if not Path(path).is_file():
+            return f"{path} is gone"
+        now = Path(path).stat()
+        if now.st_size != size or (now.st_ctime_ns != changed and _digest(Path(path)) != digest):
+            return f"{path} has changed"
+    return None
+
+
+def begin(run: Run, name: str) -> None:
+    _discard(run, name)
+    write_json(run.state / "started.json", _basis(run, name))
+
+
+def finish(run: Run, name: str) -> None:
+    """Stamp a stage, and remove the later output that no longer fits it."""
+    started = run.state / "started.json"
+    files = _snapshot(_expand(run, STAGES[name].writes))
+    # Stages that read the user's files list them, so that this module need not know their layouts.
+    listed = run.state / "sources"
+    sources = listed.read_text(errors="surrogateescape").split("\n") if listed.exists() else []
+    for path, entry in _snapshot(Path(source) for source in sources if source).items():
+        if entry[1] > started.stat().st_ctime_ns and not Path(path).is_relative_to(run.data):
+            raise UserError(f"{path} changed while it was being read; run the same command again")
+        files[path] = entry
+    absent = [source for source in sources if source and not Path(source).exists()]
+    stamp = {"basis": json.loads(started.read_bytes()), "files": files, "absent": absent}
+    write_json(run.state / f"{name}.json", stamp)
+    _prune_after(run, name)
+
+
+def _prune_after(run: Run, name: str) -> None:
+    """Remove results made from other data than the earlier stages now hold, lest they be read together."""
+    names = list(STAGES)
+    for later in names[names.index(name) + 1 :]:
+        stamp = _read_stamp(run, later)
+        if not stamp or any(stamp["basis"].get(key) != value for key, value in _upstream(run, later).items()):
+            _discard(run, later)
+
+
+def _discard(run: Run, name: str) -> None:
+    (run.state / f"{name}.json").unlink(missing_ok=True)
+    (run.state / "sources").unlink(missing_ok=True)
+    # Stage 0 replaces its own files once the new input has passed, and needs its old key to the ids.
+    for path in _matches(run, STAGES[name].writes) if name != "0" else []:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def _basis(run: Run, name: str) -> dict[str, str]:
+    """All that a stage is made from but the user's files, each under a name fit for a message."""
+    stage, inputs = STAGES[name], run.inputs()
+    basis = {"the recipe's version": __version__, "the work folder": str(run.work_dir)}
+    basis |= {f"--{option.replace('_', '-')}": inputs.get(option, "") for option in stage.options}
+    for file in stage.conf:
+        paths = (conf_file(file, None), conf_file(file, Path(inputs["conf_dir"])))
+        if file in ("mfcc.conf", "classes.conf"):  # a study's own file replaces these whole
+            basis[file] = _digest_of([line for _, line in conf_lines(paths[1])])
+        else:
+            values = read_conf(paths[0]) | read_conf(paths[1])
+            basis[file] = _digest_of({key: inputs.get(key.replace("-", "_"), values[key]) for key in values})
+    if name in ("1", "2") and (binary := shutil.which("compute-mfcc-feats")):
+        basis["the Kaldi build"] = _digest(Path(binary))
+    if name == "0" and "audio_dir" in inputs:
+        basis["the list of files in --audio-dir"] = _digest_of(_listing(inputs["audio_dir"], "**/*"))
+    if name == "am":
+        basis["the list of files in --model-dir"] = _digest_of(_listing(inputs["model_dir"], "*"))
+    return basis | _upstream(run, name)
+
+
+def _upstream(run: Run, name: str) -> dict[str, str]:
+    """Digests of the earlier output that a stage reads, as the earlier stamps record it."""
+    names = list(STAGES)
+    recorded = {
+        path: entry[2]
+        for earlier in names[: names.index(name)]
+        for path, entry in _read_stamp(run, earlier).get("files", {}).items()
+    }
+    digests = {}
+    for pattern in STAGES[name].reads:
+        folder, rest = _split(run, pattern)
+        prefix = f"{folder / rest}/"
+        inside = {path: digest for path, digest in recorded.items() if f"{path}/".startswith(prefix)}
+        digests[str((folder / rest).relative_to(run.work_dir))] = _digest_of(inside)
+    return digests
+
+
+def _read_stamp(run: Run, name: str) -> dict[str, Any]:
+    path = run.state / f"{name}.json"
+    return dict(json.loads(path.read_text(errors="surrogateescape"))) if path.exists() else {}
+
+
+def _split(run: Run, pattern: str) -> tuple[Path, str]:
+    root, _, rest = pattern.partition("/")
+    return {"data": run.data, "exp": run.exp}[root], rest
+
+
+def _matches(run: Run, patterns: Iterable[str]) -> list[Path]:
+    return [
+        path for folder, rest in (_split(run, pattern) for pattern in patterns) for path in folder.glob(rest)
+    ]
+
+
+def _expand(run: Run, patterns: Iterable[str]) -> list[Path]:
+    """The files that hold a stage's results. Logs and the jobs' scaffolding do not count."""
+    return [
+        file
+        for path in _matches(run, patterns)
+        for file in (path.rglob("*") if path.is_dir() else [path])
+        if not file.is_symlink()
+        and not {"log", "q", "path.sh", "progress"} & set(file.relative_to(path).parts)
+        and not file.name.startswith(".")
+    ]
+
+
+def _listing(folder: str, pattern: str) -> list[str]:
+    return sorted(str(path) for path in Path(folder).glob(pattern) if not path.name.startswith((".", "~$")))
+
+
+def _snapshot(paths: Iterable[Path]) -> Snapshot:
+    found = ((path, path.stat()) for path in paths if path.is_file())
+    return {str(path): (status.st_size, status.st_ctime_ns, _digest(path)) for path, status in found}
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digest_of(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,33 @@
+"""Writes a study's MFCC settings in the plain form that Kaldi reads, and prints the frame shift in seconds."""
+
+import argparse
+from pathlib import Path
+
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.settings import conf_file, read_conf
+from vcd_mandarin.tables import write_text
+
+# These would make Kaldi read or write other files than the recipe's, or skip recordings.
+_NOT_FEATURE_SETTINGS = {"config", "output-format", "utt2spk", "vtln-map", "write-utt2dur", "min-duration"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("conf_dir", type=Path)
+    parser.add_argument("out", type=Path)
+
+
+def run(args: argparse.Namespace) -> None:
+    path = conf_file("mfcc.conf", args.conf_dir)
+    # Kaldi's default dither is random, which would make results depend on the job split.
+    values = {"dither": "0"} | read_conf(path)
+    if refused := values.keys() & _NOT_FEATURE_SETTINGS:
+        raise UserError(f"{path}: --{min(refused)} cannot be used in this recipe; remove the line")
+    try:
+        rate, shift = float(values.get("sample-frequency", 16000)), float(values.get("frame-shift", 10))
+        samples = int(rate * 0.001 * shift)  # Kaldi truncates the shift to whole samples
+    except (ValueError, OverflowError):
+        samples = 0
+    if samples <= 0:
+        raise UserError(f"{path}: --frame-shift and --sample-frequency must be positive numbers")
+    write_text(args.out, "".join(f"--{name}={value}\n" for name, value in values.items()))
+    print(samples / rate)

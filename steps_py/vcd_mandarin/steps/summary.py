@@ -1,0 +1,13 @@
+"""Prints what a run has found so far, and where its files are."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("exp_dir", type=Path)
+
+
+def run(args: argparse.Namespace) -> None:
+    print(f"Output is in {args.exp_dir}")

@@ -1,0 +1,1 @@
+"""Stage 5: what holds on new patients."""
