@@ -30,7 +30,7 @@ from vcd_mandarin.study import load_study
 
 SETTINGS = load_settings(ProtocolSettings, None)
 # Patients: phonemes beside the whole recording, and cells sampled for the stock version.
-SIZES = {60: (39, 80), 345: (9, 24), 1000: (3, 8)}
+SIZES = {60: (59, 120), 345: (11, 30), 1000: (3, 8)}
 SCALING_PATIENTS, SCALING_PHONEMES = 345, 29
 MEMORY_PATIENTS = 3450
 
