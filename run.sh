@@ -93,8 +93,7 @@ if in_stage 4 "the paper's protocol"; then
 fi
 
 if in_stage 5 "estimates for new patients"; then
-  "$local/validate.sh" "${jobs[@]}" --conf-dir "$conf_dir" \
-    "$data" "$exp/aligned" "$exp/sweep" "$exp/validate" "$exp/results"
+  "$local/validate.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$exp/sweep" "$exp/validate" "$exp/results"
 fi
 
 if in_stage 6 "the final model"; then

@@ -18,8 +18,7 @@ cat -- "$script" >"$dir/script.json"
 cat -- "$ppg/phones.txt" >"$dir/phones.txt"
 cat -- "$ppg/frame_shift" >"$dir/ppg_shift"
 cat -- "$data/frame_shift" >"$dir/frame_shift"
-[[ -f $conf_dir/pool.conf ]] || conf_dir=$VCD_ROOT/conf
-cat -- "$conf_dir/pool.conf" >"$dir/pool.conf"
+vcd_step copy-conf -- "$conf_dir" pool.conf "$dir"
 for table in "$data/feats.scp" "$ppg/ppg.scp" "$data/wav.scp"; do
   num_jobs=$(vcd_step split-scp -- "$table" "$nj" "$dir" "$(basename -- "$table" .scp)")
 done

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Literal, Protocol, TypeVar
 
 from vcd_mandarin.errors import UserError, raise_problems
 from vcd_mandarin.recipe import RECIPE
+from vcd_mandarin.tables import write_text
 from vcd_mandarin.text_files import read_text
 
 
@@ -29,7 +30,7 @@ S = TypeVar("S", bound=Settings)
 def load_settings(kind: type[S], conf_dir: Path | None, overrides: Mapping[str, str] | None = None) -> S:
     """The recipe's values, then those in `conf_dir`, then `overrides` from the command line."""
     path = conf_file(kind.FILE, conf_dir)
-    written = read_conf(RECIPE / "conf" / kind.FILE) | read_conf(path)
+    written = values_in_force(kind.FILE, conf_dir)
     written |= {name.replace("_", "-"): value for name, value in (overrides or {}).items()}
     hints = typing.get_type_hints(kind)
     types = {field.name.replace("_", "-"): hints[field.name] for field in dataclasses.fields(kind)}
@@ -56,6 +57,14 @@ def conf_file(name: str, conf_dir: Path | None) -> Path:
     return conf_dir / name if conf_dir and (conf_dir / name).exists() else RECIPE / "conf" / name
 
 
+def values_in_force(name: str, conf_dir: Path | None) -> dict[str, str]:
+    return read_conf(conf_file(name, None)) | read_conf(conf_file(name, conf_dir))
+
+
+def write_conf(path: Path, values: Mapping[str, str]) -> None:
+    write_text(path, "".join(f"--{name}={value}\n" for name, value in values.items()))
+
+
 def conf_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines that are left without comments and blanks."""
     for number, line in enumerate(read_text(path).splitlines(), 1):
@@ -73,6 +82,7 @@ def read_conf(path: Path) -> dict[str, str]:
             problems.append(f'line {number}: expected --name=value, found "{line}"')
             continue
         name, value = match[1].lower().replace("_", "-"), "true" if match[2] is None else match[2]
+        value = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", value)
         if values.setdefault(name, value) != value:
             problems.append(f'line {number}: --{name} is "{value}" here and "{values[name]}" above; keep one')
     raise_problems(path, problems)

@@ -16,8 +16,9 @@ from typing import Any
 from vcd_mandarin import __version__
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.runs.inputs import MODEL_OPTIONS, Run
-from vcd_mandarin.settings import conf_file, conf_lines, read_conf
+from vcd_mandarin.settings import conf_file, conf_lines, values_in_force
 from vcd_mandarin.tables import write_json
+from vcd_mandarin.validation.names import TABLES
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,7 @@ _LABELS = ("data/cohort.tsv", "data/utt2class", "data/SIMULATED")
 _NOTES = ("data/covariates.tsv", "data/excluded.tsv", "data/key.tsv", "data/warnings.txt")
 _COHORT = (*_AUDIO, *_LABELS, *_NOTES)
 _RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
-_VALIDATED = (
-    "exp/validate",
-    *(
-        f"exp/results/{name}.tsv"
-        for name in ("validated", "predictions", "phoneme_evidence", "chance", "covariates")
-    ),
-)
+_VALIDATED = ("exp/validate", *(f"exp/results/{name}.tsv" for name in TABLES))
 
 # In the order that run.sh takes them. "am" and "script" come early so that bad input stops the run early.
 STAGES = {
@@ -61,7 +56,7 @@ STAGES = {
     "5": Stage(
         5, _VALIDATED, (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv"), ("validate.conf",)
     ),
-    "6": Stage(6, ("exp/model",), (*_VALIDATED, "exp/aligned", "exp/am", *_LABELS), ("model.conf",)),
+    "6": Stage(6, ("exp/model",), (*_VALIDATED, "exp/aligned", "exp/am", *_LABELS)),
     "7": Stage(
         7,
         writes=("exp/report.html", "exp/figures", "exp/tables", "data/textgrids", "data/review.*"),
@@ -149,11 +144,11 @@ def _basis(run: Run, name: str) -> dict[str, str]:
     basis = {"the recipe's version": __version__, "the work folder": str(run.work_dir)}
     basis |= {f"--{option.replace('_', '-')}": inputs.get(option, "") for option in stage.options}
     for file in stage.conf:
-        paths = (conf_file(file, None), conf_file(file, Path(inputs["conf_dir"])))
+        conf_dir = Path(inputs["conf_dir"])
         if file in ("mfcc.conf", "classes.conf"):  # a study's own file replaces these whole
-            basis[file] = _digest_of([line for _, line in conf_lines(paths[1])])
+            basis[file] = _digest_of([line for _, line in conf_lines(conf_file(file, conf_dir))])
         else:
-            values = read_conf(paths[0]) | read_conf(paths[1])
+            values = values_in_force(file, conf_dir)
             basis[file] = _digest_of({key: inputs.get(key.replace("-", "_"), values[key]) for key in values})
     if name in ("1", "2") and (binary := shutil.which("compute-mfcc-feats")):
         basis["the Kaldi build"] = _digest(Path(binary))

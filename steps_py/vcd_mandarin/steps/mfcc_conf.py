@@ -1,11 +1,10 @@
-"""Writes a study's MFCC settings in the plain form that Kaldi reads, and prints the frame shift in seconds."""
+"""Writes a study's MFCC settings as Kaldi reads them, and prints the frame shift in seconds."""
 
 import argparse
 from pathlib import Path
 
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.settings import conf_file, read_conf
-from vcd_mandarin.tables import write_text
+from vcd_mandarin.settings import conf_file, read_conf, write_conf
 
 # These would make Kaldi read or write other files than the recipe's, or skip recordings.
 _NOT_FEATURE_SETTINGS = {"config", "output-format", "utt2spk", "vtln-map", "write-utt2dur", "min-duration"}
@@ -29,5 +28,5 @@ def run(args: argparse.Namespace) -> None:
         samples = 0
     if samples <= 0:
         raise UserError(f"{path}: --frame-shift and --sample-frequency must be positive numbers")
-    write_text(args.out, "".join(f"--{name}={value}\n" for name, value in values.items()))
+    write_conf(args.out, values)
     print(samples / rate)

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# One job of local/validate.sh.
+set -euo pipefail
+# shellcheck source=path.sh
+. ./path.sh
+
+vcd_step validate-job --progress progress validate . "$1" "$(<num_jobs)"
