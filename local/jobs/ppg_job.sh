@@ -21,32 +21,34 @@ read_audio() {
 spectrum() {
   local type
   for type in mfcc fbank plp; do
-    [[ ! -f conf/$type.conf ]] || read_audio | "compute-$type-feats" --config=conf/$type.conf ark:- ark:- || return
+    [[ ! -f conf/$type.conf ]] || break
   done
+  "compute-$type-feats" "--config=conf/$type.conf" ark:- "$1"
 }
 
-audio_for_pitch() {
+downsample_for() {
   local rate
   rate=$(sed -n 's/^--sample-frequency=//p' "$1")
-  read_audio | vcd_step ppg-downsample "${rate:-16000}"
+  vcd_step ppg-downsample "${rate:-16000}"
 }
 
 pitch() {
   if [[ -f conf/pitch.conf ]]; then
-    audio_for_pitch conf/pitch.conf | compute-kaldi-pitch-feats --config=conf/pitch.conf ark:- ark:- |
+    downsample_for conf/pitch.conf | compute-kaldi-pitch-feats --config=conf/pitch.conf ark:- ark:- |
       process-kaldi-pitch-feats --config=conf/pitch_process.conf ark:- "$1"
   else
-    audio_for_pitch conf/online_pitch.conf |
+    downsample_for conf/online_pitch.conf |
       compute-and-process-kaldi-pitch-feats --config=conf/online_pitch.conf ark:- "$1"
   fi
 }
 
 features() {
   if [[ -f conf/pitch.conf || -f conf/online_pitch.conf ]]; then
-    pitch "ark,scp:pitch.$job.ark,pitch.$job.scp"
-    spectrum | paste-feats --length-tolerance=2 ark:- "scp:pitch.$job.scp" "$1"
+    read_audio | tee "audio.$job.ark" | pitch "ark,scp:pitch.$job.ark,pitch.$job.scp"
+    spectrum ark:- <"audio.$job.ark" | paste-feats --length-tolerance=2 ark:- "scp:pitch.$job.scp" "$1"
+    rm "audio.$job.ark"
   else
-    spectrum | copy-feats ark:- "$1"
+    read_audio | spectrum "$1"
   fi
 }
 

@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
-from vcd_mandarin.ppg.chunks import Batch
+from vcd_mandarin.ppg.batches import Batch
 
 # Kaldi writes an integer as its size in bytes, then its value. The byte 127 opens a full (n, t, x) index.
 _INTEGER = [("size", "i1"), ("value", "<i4")]

@@ -14,12 +14,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import numpy as np
-
-from vcd_mandarin.arrays import Floats
 from vcd_mandarin.errors import UserError, raise_problems
-from vcd_mandarin.ppg.chunks import Chunking
-from vcd_mandarin.ppg.graph import Graph
+from vcd_mandarin.ppg.chunking import Chunking
 from vcd_mandarin.ppg.network import check_network_file
 from vcd_mandarin.ppg.options import Options, checked
 from vcd_mandarin.tables import write_json
@@ -84,17 +80,3 @@ def check_form(folder: Path) -> list[str]:
     raise_problems(f"the imported model {folder}", missing)
     check_network_file(folder / "network.raw")
     return [*names, "card.md"] if (folder / "card.md").is_file() else names
-
-
-def load_pdf_to_phone(folder: Path) -> Floats:
-    shares: Floats = np.load(folder / "pdf_to_phone.npy")
-    return shares
-
-
-def load_denominator_graph(folder: Path, num_pdfs: int) -> Graph:
-    with np.load(folder / "den.npz") as arrays:
-        graph = Graph(**arrays)
-    # The compiled loops over the graph check no bounds.
-    if not graph.fits(num_pdfs):
-        raise UserError(f"{folder / 'den.npz'} does not fit the network; import the model again")
-    return graph

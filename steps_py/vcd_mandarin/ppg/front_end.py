@@ -133,7 +133,7 @@ def find_cmvn(model: ModelDir, extractor_stats: Path | None) -> tuple[Settings, 
         if not (config or is_online or model.is_vosk):
             raise UserError(
                 f"{model.root / 'cmvn_opts'} is missing, so the normalisation of the features is unknown. "
-                'Create it with the options used in training; i-vector models mostly have "--norm-means=false"'
+                'Create it with the options of training; most i-vector models have "--norm-means=false"'
             )
 
     if not (config or is_online) or not is_on(options, "norm-means", True):

@@ -13,7 +13,7 @@ import numpy as np
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import read_phones
-from vcd_mandarin.ppg.chunks import choose_chunking
+from vcd_mandarin.ppg.chunking import choose_chunking
 from vcd_mandarin.ppg.form import ModelInfo, save_info
 from vcd_mandarin.ppg.graph import Graph, parse_graph
 from vcd_mandarin.ppg.network import Network
@@ -48,7 +48,7 @@ def write_form(
     write_keyed(folder / "phones.txt", {name: index for index, name in enumerate(["<eps>", *phones])})
     np.save(folder / "pdf_to_phone.npy", (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32))
     if den := _read_graph(work, "den", network.num_pdfs, "pdfs"):
-        np.savez_compressed(folder / "den.npz", **asdict(den))
+        np.savez(folder / "den.npz", **asdict(den))
     info = ModelInfo(
         kind="chain" if network.is_chain else "nnet3",
         output=output,

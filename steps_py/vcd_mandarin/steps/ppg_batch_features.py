@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from vcd_mandarin.archives import read_in_step
-from vcd_mandarin.ppg.chunks import make_batches
+from vcd_mandarin.ppg.batches import make_batches
 from vcd_mandarin.ppg.examples import encode_example
 from vcd_mandarin.ppg.form import load_info
 

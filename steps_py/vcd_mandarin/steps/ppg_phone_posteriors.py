@@ -9,7 +9,8 @@ import kaldiio
 import numpy as np
 
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.ppg.form import load_denominator_graph, load_info, load_pdf_to_phone
+from vcd_mandarin.ppg.form import load_info
+from vcd_mandarin.ppg.graph import Graph
 from vcd_mandarin.ppg.posteriors import from_log_posteriors, to_phones
 from vcd_mandarin.progress import report_progress
 
@@ -21,14 +22,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ppgs", help="wspecifier")
 
 
+def _load_graph(path: Path, num_pdfs: int) -> Graph:
+    with np.load(path) as arrays:
+        graph = Graph(**arrays)
+    # The compiled loops over the graph check no bounds.
+    if not graph.fits(num_pdfs):
+        raise UserError(f"{path} does not fit the network; import the model again")
+    return graph
+
+
 def run(args: argparse.Namespace) -> None:
-    shares = load_pdf_to_phone(args.model)
+    shares = np.load(args.model / "pdf_to_phone.npy")
     to_pdfs = from_log_posteriors
     if load_info(args.model).output == "denominator":
         # Loading numba takes longer than a whole recording does with other models.
         from vcd_mandarin.ppg.denominator import Denominator
 
-        to_pdfs = Denominator(load_denominator_graph(args.model, len(shares))).occupancy
+        to_pdfs = Denominator(_load_graph(args.model / "den.npz", len(shares))).occupancy
 
     with kaldiio.WriteHelper(args.ppgs) as write:
         for entry, parts in groupby(kaldiio.ReadHelper(args.outputs), itemgetter(0)):
