@@ -5,7 +5,7 @@ set -euo pipefail
 . ./path.sh
 
 outputs=()
-for name in ali pooled counts whole positions profile profile_by_phone profile_by_position; do
+for name in ali pooled counts whole positions profile profile_by_{phone,family,position}; do
   outputs+=("--$name=ark,scp:$name.$1.ark,$name.$1.scp")
 done
 vcd_step pool --conf-dir . --script script.json --frame-shift "$(<frame_shift)" --ppg-shift "$(<ppg_shift)" \

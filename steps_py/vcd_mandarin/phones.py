@@ -5,6 +5,13 @@ from pathlib import Path
 from vcd_mandarin.tables import read_keyed
 
 _SILENCE = {"sil", "sp", "spn", "nsn", "lau", "noise", "gbg", "oov", "unk", "brh", "cgh", "smk"}
+_ZERO_INITIALS = {"aa", "ee", "ii", "oo", "uu", "vv"}
+_CONSONANTS = {
+    "stop": {"b", "d", "g"},
+    "aspirate": {"p", "t", "k", "h", "hh"},
+    "sonorant": {"m", "n", "ng", "l", "r"},
+}
+FAMILIES = ("open", "mid", "front", "back", "glide", *_CONSONANTS, "fricative", "pause")
 
 
 def read_phones(path: Path) -> list[str]:
@@ -16,3 +23,17 @@ def read_phones(path: Path) -> list[str]:
 def is_silence(name: str) -> bool:
     """Whether a phone stands for silence or noise, under the names that Kaldi's recipes use."""
     return name.lower().strip("<>[]!") in _SILENCE
+
+
+def family_of(name: str) -> str:
+    """One of FAMILIES, from the spelling: exact for AISHELL-1's units, and near for other inventories."""
+    base = name.lower().rstrip("0123456789")
+    if is_silence(name):
+        return "pause"
+    if name in _ZERO_INITIALS or base in ("w", "y"):
+        return "glide"
+    if base[:1] in "aeiou" or (base[:1] == "v" and name[-1].isdigit()):
+        return (
+            "open" if "a" in base else "front" if base[:1] in "iv" else "back" if base[:1] in "uo" else "mid"
+        )
+    return next((family for family, members in _CONSONANTS.items() if base in members), "fricative")

@@ -17,6 +17,7 @@ ARCHIVES = {
     "positions": "each frame's syllable of the script, or else its stretch of the speech; -1 if none",
     "profile": "the mean and SD of the MFCCs and voice measures, and the log seconds of speech",
     "profile_by_phone": "how each phone departs from that mean; NaN if it is absent",
+    "profile_by_family": "the same for each family of phones, such as open vowels, weighted by posterior",
     "profile_by_position": "the same for each position",
 }
 
@@ -30,6 +31,7 @@ def arrays_of(analysis: Analysis) -> dict[str, NDArray[Any]]:
         "whole": analysis.whole,
         "profile": analysis.profile.overall,
         "profile_by_phone": analysis.profile.by_phone,
+        "profile_by_family": analysis.profile.by_family,
         "profile_by_position": analysis.profile.by_position,
     }
     return {name: array.astype(np.int32) for name, array in whole_numbers.items()} | {

@@ -6,10 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
-from vcd_mandarin.phones import is_silence
+from vcd_mandarin.phones import FAMILIES, family_of, is_silence
 from vcd_mandarin.pooling import voice
 from vcd_mandarin.pooling.frames import Pooled, digital_silence, pool_by_phone, ppg_frame_of
-from vcd_mandarin.pooling.profile import NOWHERE, NUM_STRETCHES, Profile, equal_stretches, make_profile
+from vcd_mandarin.pooling.profile import (
+    NOWHERE,
+    NUM_STRETCHES,
+    Profile,
+    equal_stretches,
+    make_profile,
+    memberships,
+)
 from vcd_mandarin.pooling.settings import PoolSettings
 from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.text import Script
@@ -17,6 +24,8 @@ from vcd_mandarin.script.text import Script
 _LEVEL = voice.MEASURES.index("level")
 # Frames this many dB below the loud ones are pauses, whatever the acoustic model says.
 _SPEECH_FLOOR = -40
+# The model takes closures and breathy onsets for silence, so this many seconds around its speech count too.
+_SPEECH_MARGIN = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Analyser:
     ) -> None:
         self._settings, self._shift, self._ppg_shift = settings, shift, ppg_shift
         self._silent = np.array([is_silence(phone) for phone in phones])
+        self._families = np.array([family_of(phone) for phone in phones])[:, None] == np.array(FAMILIES)
         self._aligner = ScriptAligner(script, phones, ppg_shift) if script else None
         self._num_positions = len(script.syllables) if script else NUM_STRETCHES
 
@@ -56,7 +66,10 @@ class Analyser:
         measures = measures[ppg_frame_of(len(mfcc), self._shift, len(measures), voice.SHIFT)]
 
         heard = ppg.argmax(axis=1)[in_ppg]
-        is_speech = audible & ~self._silent[heard] & (measures[:, _LEVEL] > _SPEECH_FLOOR)
+        is_phone = audible & ~self._silent[heard] & (measures[:, _LEVEL] > _SPEECH_FLOOR)
+        margin = round(_SPEECH_MARGIN / self._shift)
+        near_phone = np.convolve(~self._silent[heard], np.ones(2 * margin + 1))[margin:][: len(mfcc)] > 0
+        is_speech = audible & near_phone & (measures[:, _LEVEL] > _SPEECH_FLOOR)
         phone, position, agreement = heard, equal_stretches(is_speech), np.nan
         if self._aligner:
             alignment = self._aligner.align(ppg)
@@ -68,11 +81,15 @@ class Analyser:
         weights = ppg[in_ppg[audible]] if self._settings.pooling == "posterior" else None
         pooled = pool_by_phone(mfcc[audible], phone[audible], num_phones, weights)
         descriptors = np.hstack([mfcc, measures]).astype(np.float64)
-        labels = (phone, num_phones), (position, self._num_positions)
-        profile = make_profile(descriptors, is_speech, *labels, self._shift)
+        parts = (
+            memberships(phone[is_speech], num_phones),
+            (ppg @ self._families)[in_ppg[is_speech]],
+            memberships(position[is_speech], self._num_positions),
+        )
+        profile = make_profile(descriptors[is_speech], self._shift, parts)
         checks = {
-            "speech_seconds": float(is_speech.sum() * self._shift),
-            "distinct_phones": len(np.unique(heard[is_speech])),
+            "speech_seconds": float(is_phone.sum() * self._shift),
+            "distinct_phones": len(np.unique(heard[is_phone])),
             "level_range_db": float(-np.percentile(measures[audible, _LEVEL], 5)),
             "agreement": agreement,
             "is_reading": ("yes" if agreement >= self._settings.min_agreement else "no")

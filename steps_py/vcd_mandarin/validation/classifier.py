@@ -139,7 +139,7 @@ def _scaled(fit: _Fit, factor: Floats) -> _Fit:
 
 
 def _add_experts(main: _Fit, experts: Sequence[View], targets: _Targets) -> list[_Fit]:
-    """Join the experts that explain what the main view misses, by more than the best of them would by luck."""
+    """Join the experts that explain more of the main view's errors than the luckiest would."""
     wanted = targets.one_hot - targets.mean(targets.one_hot)
     missed = wanted - targets.slope(wanted, main.held_out)[:, None] * main.held_out
     threshold = CROSS_VALIDATION_WIDENING * np.sqrt(2 * np.log(len(experts) + 1))

@@ -21,7 +21,7 @@ def reason_not_to_validate(study: Study, num_folds: int) -> str:
     """UAR gives every class the same say, so one with a patient or two would decide it. "" if none is."""
     for label in np.unique(study.labels):
         if (patients := len(np.unique(study.speakers[study.labels == label]))) < num_folds:
-            return f"only {patients} of its patients have {study.classes[label]}, and {num_folds} folds need {num_folds}"
+            return f"{study.classes[label]} has {patients} of the {num_folds} patients that the folds need"
     return ""
 
 

@@ -57,13 +57,9 @@ def part_view(name: str, features: Floats) -> View:
 
 def _voice_blocks(seen: Observations) -> list[Block]:
     mfcc, voice = slice(None, -len(MEASURES)), slice(-len(MEASURES), None)
-    return [
-        (seen.profile[:, :2, mfcc], 1),
-        (seen.profile[:, :2, voice], 1),
-        (seen.profile[:, 2, 0], 0.2),
-        (seen.profile_by_position[:, :, mfcc], 1),
-        (seen.profile_by_position[:, :, voice], 1),
-    ]
+    tables = seen.profile[:, :2], seen.profile_by_family, seen.profile_by_position
+    speech_time = seen.profile[:, 2, 0]
+    return [(speech_time, 0.2), *((table[:, :, kind], 1) for table in tables for kind in (mfcc, voice))]
 
 
 def _demographics(seen: Observations) -> list[Block]:

@@ -15,8 +15,9 @@ class Observations:
     """Every array has one entry per recording, in the order of their ids."""
 
     features: Features
-    profile: Floats  # these three as in pooling.profile.Profile
+    profile: Floats  # these four as in pooling.profile.Profile
     profile_by_phone: Floats
+    profile_by_family: Floats
     profile_by_position: Floats
     sex: Strings
     age: Floats
@@ -24,7 +25,15 @@ class Observations:
     covariates: dict[str, Strings] = field(default_factory=dict)
 
     def take(self, rows: Ints | Bools) -> "Observations":
-        columns = ("profile", "profile_by_phone", "profile_by_position", "sex", "age", "duration")
+        columns = (
+            "profile",
+            "profile_by_phone",
+            "profile_by_family",
+            "profile_by_position",
+            "sex",
+            "age",
+            "duration",
+        )
         taken = {name: getattr(self, name)[rows] for name in columns}
         covariates = {name: values[rows] for name, values in self.covariates.items()}
         return Observations(self.features.take(rows), **taken, covariates=covariates)
@@ -38,6 +47,7 @@ def load_observations(data_dir: Path, aligned_dir: Path) -> Observations:
         features=load_features(aligned_dir, utterances),
         profile=read_stacked(aligned_dir / "profile.scp", utterances),
         profile_by_phone=read_stacked(aligned_dir / "profile_by_phone.scp", utterances),
+        profile_by_family=read_stacked(aligned_dir / "profile_by_family.scp", utterances),
         profile_by_position=read_stacked(aligned_dir / "profile_by_position.scp", utterances),
         sex=np.array([row["sex"] for row in rows]),
         age=np.array([number(row["age"]) for row in rows]),

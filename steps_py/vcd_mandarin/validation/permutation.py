@@ -131,7 +131,7 @@ def _best_phoneme(study: Study, phonemes: Sequence[str], labels: Ints, train: Bo
 
 
 def top_of_ranking(study: Study, phonemes: Sequence[str], labels: Ints, folds: Ints) -> Floats:
-    """For each label set, the best phoneme's accuracy as the paper scores it, over `folds` (seeds, recordings)."""
+    """For each label set, the best phoneme's mean accuracy over `folds` (seeds, recordings)."""
     top = np.zeros(labels.shape[1])
     for phoneme in phonemes:
         features, present = phoneme_features(study, phoneme)

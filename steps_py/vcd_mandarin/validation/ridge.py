@@ -19,7 +19,7 @@ _MAX_DEVIATION = 5.0
 
 @dataclass(frozen=True)
 class Basis:
-    """Turns features into the vectors that the coefficients multiply. A missing value (NaN) counts as average."""
+    """Turns features into the vectors that the coefficients multiply. NaN counts as average."""
 
     mean: Floats
     scale: Floats  # the inverse SD, such that the training vectors have a mean square length of 1
