@@ -9,7 +9,7 @@ from vcd_mandarin.arrays import Floats
 from vcd_mandarin.demo.readings import Reading
 from vcd_mandarin.demo.voice import Quality, change_voice, change_voice_during, record
 
-PLANTED = ("ian3", "ang1", "uo3")
+PLANTED = ("ai2", "eng2", "ian3")
 CLASSES = {
     "simulated_breathy": Quality(tilt=-9, aspiration=0.15),
     "simulated_pressed": Quality(tilt=11),

@@ -12,6 +12,7 @@ import numpy as np
 from vcd_mandarin.arrays import Floats, Ints
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import is_silence
+from vcd_mandarin.script.evidence import confirm_stretch
 from vcd_mandarin.script.text import Script
 from vcd_mandarin.script.units import PLACEHOLDERS, likeness
 from vcd_mandarin.script.viterbi import Chain, best_path
@@ -26,13 +27,13 @@ _LIKENESS_WEIGHTS = np.array([0.15, 0.25, 0.2, 0.2, 0.1])
 _FLOOR = 0.1
 # A short recording says little about how often each phone is heard, so this many even frames are added.
 _PRIOR_FRAMES = 50
+# The likelihood of silence and of speech (such as a breath) in a pause, against speech in the background.
 _SILENCE_GAIN = 4.0
-# The background gets this share of the score of a perfect transcript.
-_BACKGROUND_SHARE = 0.25
+_SPEECH_IN_PAUSE = 0.4
 # Costs in nats: of a pause inside a phrase, and of leaving or joining the script at and inside a phrase.
 _PAUSE_COST = 2.0
-_PHRASE_JUMP_COST = 6.0
-_SYLLABLE_JUMP_COST = 10.0
+_PHRASE_JUMP_COST = 10.0
+_SYLLABLE_JUMP_COST = 16.0
 
 
 @dataclass(frozen=True)
@@ -91,9 +92,10 @@ class ScriptAligner:
         """Align `ppg` (frames, phones), whose rows sum to 1."""
         coarse = _average_frames(ppg, self._stride)
         unit_scores, pause_scores, background = self._score(coarse)
-        scores = [unit_scores[:, unit_set].max(axis=1) for unit_set in self._unit_sets]
-        path = best_path(self._chain, np.column_stack([*scores, pause_scores]), background)
-        syllable = np.where((path < 0) | (path % 3 == _PAUSE), -1, path // 3)
+        columns = [unit_scores[:, unit_set].max(axis=1) for unit_set in self._unit_sets]
+        scores = np.column_stack([*columns, pause_scores])
+        path = best_path(self._chain, scores, background)
+        syllable = self._confirmed_syllables(path, scores[np.arange(len(path)), self._chain.column[path]])
         phone = self._choose_phones(coarse, unit_scores, syllable, path % 3)
         syllable, phone = (np.repeat(values, self._stride)[: len(ppg)] for values in (syllable, phone))
         found = len(np.unique(syllable[syllable >= 0]))
@@ -113,9 +115,23 @@ class ScriptAligner:
         class_prior = (prior / prior.sum()) @ self._likeness
         weights = _LIKENESS_WEIGHTS[:, None] / np.maximum(class_prior, 1e-9)
         ratio = speech @ (self._likeness * weights[:, None, :]).sum(axis=0).astype(np.float32) + _FLOOR
-        pause = _SILENCE_GAIN * silence + _FLOOR
-        background = pause + (1 - silence) * np.maximum(ratio.max(axis=1), 1) ** _BACKGROUND_SHARE
-        return np.log(ratio), np.log(pause), np.log(background)
+        quiet = _SILENCE_GAIN * silence
+        return np.log(ratio), np.log(quiet + _SPEECH_IN_PAUSE * (1 - silence)), np.log(quiet + 1 - silence)
+
+    def _confirmed_syllables(self, path: Ints, score_on_path: Floats) -> Ints:
+        """The syllable of each frame; -1 in pauses, outside the script, and in chance fits."""
+        syllable = np.full(len(path), -1)
+        move = np.diff(path)
+        jumps = np.flatnonzero((move < 0) | (move > 2) | ((path[:-1] < 0) & (move > 0))) + 1
+        for stretch in np.split(np.arange(len(path)), jumps):
+            frames = stretch[(path[stretch] >= 0) & (path[stretch] % 3 != _PAUSE)]
+            if not len(frames):
+                continue
+            _, unit = np.unique(path[frames], return_inverse=True)
+            unit_means = np.bincount(unit, score_on_path[frames]) / np.bincount(unit)
+            confirmed = confirm_stretch(unit_means.reshape(-1, 2).sum(axis=1), len(self._readings))
+            syllable[frames] = np.where(confirmed[unit // 2], path[frames] // 3, -1)
+        return syllable
 
     def _choose_phones(self, ppg: Floats, unit_scores: Floats, syllable: Ints, part: Ints) -> Ints:
         """The phone of each frame by the best reading of its syllable; -1 where the script names none."""

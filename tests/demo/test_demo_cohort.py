@@ -1,0 +1,121 @@
+import csv
+import json
+import sys
+from collections import Counter
+
+import numpy as np
+import parselmouth
+import pytest
+import soundfile
+from scipy import signal, stats
+
+from tests.helpers import ROOT, sh
+from vcd_mandarin.demo import kokoro
+from vcd_mandarin.demo.cohort import CLASSES, PLANTED, draw_patients
+from vcd_mandarin.demo.readings import load_audio, load_readings
+from vcd_mandarin.demo.voice import change_voice, change_voice_during
+from vcd_mandarin.script.text import read_script
+
+FOLDER = ROOT / "resources/demo"
+READINGS = load_readings(FOLDER)
+PATIENTS = draw_patients(READINGS, len(READINGS))
+
+
+def make_demo(*arguments, check=True):
+    command = [sys.executable, "-m", "vcd_mandarin", "make-demo", *arguments]
+    return sh(*command, env={"PYTHONPATH": ROOT / "steps_py"}, check=check)
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_cohort_is_the_same_whatever_the_jobs_and_whatever_was_there(tmp_path):
+    make_demo("--patients", 6, tmp_path / "a")
+    make_demo("--patients", 7, tmp_path / "b")
+    make_demo("--patients", 6, "--nj", 2, tmp_path / "b")
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
+    assert json.loads((tmp_path / "a/SIMULATED").read_text())["planted"] == list(PLANTED)
+    rows = list(csv.DictReader((tmp_path / "a/labels.csv").read_text().splitlines()))
+    assert len(rows) == 6
+    for row in rows:
+        samples, rate = soundfile.read(tmp_path / "a/audio" / row["file"])
+        assert rate == 16000
+        assert 0.05 < np.abs(samples).max() < 0.99
+        assert row["diagnosis"].startswith("simulated_")
+
+
+def test_real_sheet_is_never_overwritten(tmp_path):
+    (tmp_path / "labels.csv").write_text("file,diagnosis\na.wav,palsy\n")
+    done = make_demo(tmp_path, check=False)
+    assert done.returncode == 1
+    assert "not simulated" in done.stderr
+    assert (tmp_path / "labels.csv").read_text() == "file,diagnosis\na.wav,palsy\n"
+
+
+def test_each_sex_has_equal_classes_and_every_patient_their_own_reading():
+    counts = Counter((patient.reading.sex, patient.diagnosis) for patient in PATIENTS)
+    assert list(counts.values()) == [16] * 6
+    assert len({patient.reading.times.tobytes() for patient in PATIENTS}) == 96
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [lambda patient: patient.age, lambda patient: patient.reading.times.max()],
+    ids=["age", "duration"],
+)
+def test_class_is_unrelated_to(measure):
+    groups = [[measure(patient) for patient in PATIENTS if patient.diagnosis == name] for name in CLASSES]
+    assert stats.f_oneway(*groups).pvalue > 0.05
+
+
+def test_cohort_can_be_larger_than_the_number_of_voices():
+    assert list(Counter(patient.diagnosis for patient in draw_patients(READINGS, 345)).values()) == [115] * 3
+
+
+def test_readings_are_of_the_default_script():
+    spoken = [
+        kokoro.syllable_units(word) for word in kokoro.PARAGRAPH.replace("-", " ").split() if word.isalnum()
+    ]
+    script = read_script(ROOT / "resources/script.txt")
+    assert all(units in syllable.readings for units, syllable in zip(spoken, script.syllables, strict=True))
+    assert READINGS[0].units == tuple(unit for unit, _, _ in kokoro.spell_paragraph()[1])
+
+
+@pytest.mark.parametrize("reading", READINGS[:2], ids=lambda reading: reading.name)
+def test_stored_times_put_voicing_in_finals_and_not_in_sibilants(reading):
+    pitch = parselmouth.Sound(load_audio(FOLDER, reading).astype(float), 16000).to_pitch()
+    voiced = np.array([pitch.get_value_at_time(time) > 0 for time in reading.times.mean(axis=1)])
+    # Third and neutral tones are often creaky.
+    assert voiced[[unit[-1] in "124" for unit in reading.units]].mean() > 0.8
+    assert voiced[np.isin(reading.units, ["sh", "q", "ch", "x"])].mean() < 0.2
+
+
+@pytest.mark.parametrize("quality", CLASSES.values(), ids=CLASSES)
+def test_effect_stays_inside_its_spans_and_keeps_their_level(quality):
+    samples = load_audio(FOLDER, READINGS[0])
+    changed = change_voice_during(samples, np.array([[1.0, 1.5]]), quality, np.random.default_rng(0))
+    touched = np.flatnonzero(changed != samples)
+    assert 16000 <= touched.min() < touched.max() < 24000
+    assert changed[16000:24000].std() == pytest.approx(samples[16000:24000].std(), rel=0.05)
+
+
+def test_praat_hears_the_qualities_that_the_classes_are_named_for():
+    vowel = signal.sawtooth(2 * np.pi * 125 * np.arange(16000) / 16000)
+    vowel += np.random.default_rng(0).normal(0, 0.005, len(vowel))
+
+    def hnr_and_brightness(samples):
+        sound = parselmouth.Sound(samples.astype(float), 16000)
+        brightness = sound.to_spectrum().get_band_energy_difference(0, 1000, 1000, 3000)
+        return np.median(sound.to_harmonicity().values), brightness
+
+    hnr, brightness = hnr_and_brightness(vowel)
+    breathy, pressed, rough = (
+        hnr_and_brightness(change_voice(vowel, CLASSES[f"simulated_{name}"], np.random.default_rng(0)))
+        for name in ("breathy", "pressed", "rough")
+    )
+    assert breathy[0] < hnr - 6
+    assert breathy[1] < brightness - 3
+    assert pressed[1] > brightness + 3
+    assert rough[0] < hnr - 6
+    assert rough[1] == pytest.approx(brightness, abs=1)
