@@ -111,10 +111,10 @@ write_path_sh >path.sh
 status=0
 if ((progress > 1)); then
   # The bar ends when its input is closed.
-  exec 9> >(vcd_step show-progress --total "$progress" --label="${label:-$name}" progress)
+  exec {to_bar}> >(vcd_step show-progress --total "$progress" --label="${label:-$name}" progress)
   bar=$!
-  launch >&9 || status=$?
-  exec 9>&-
+  launch >&"$to_bar" || status=$?
+  exec {to_bar}>&-
   wait $bar 2>/dev/null || true
 else
   launch || status=$?

@@ -9,7 +9,8 @@ from vcd_mandarin.tables import write_text
 _NO_PITCH_NOISE = {"delta-pitch-noise-stddev": "0"}
 
 _FIXED = {
-    **{name: {"dither": "0", "allow-downsample": "true"} for name in FEATURE_TYPES},
+    # A shorter recording could give an empty matrix. Left out, it is reported by name at the end.
+    **{name: {"dither": "0", "allow-downsample": "true", "min-duration": "0.05"} for name in FEATURE_TYPES},
     "pitch_process": _NO_PITCH_NOISE,
     "online_pitch": _NO_PITCH_NOISE,
     "ivector": {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vcd_mandarin.errors import UserError
 
-_NODE_LINES = re.compile(rb"<Nnet3> \r?\n(?:(?:input|component|dim-range|output)-node [^\n]*\n)+\r?\n")
+_NODE_LINES = re.compile(rb"Nnet3> \r?\n(?:(?:input|component|dim-range|output)-node [^\n]*\n)+\r?\n")
 
 
 def check_network_file(path: Path) -> None:
@@ -18,7 +18,9 @@ def check_network_file(path: Path) -> None:
     starts = []
     if path.stat().st_size:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            starts = [match.start() for match in re.finditer(b"<Nnet3>", content)]
+            # Kaldi also accepts the opening tag without its "<".
+            tags = (match.start() for match in re.finditer(b"Nnet3>", content))
+            starts = [start for start in tags if content[start - 2 : start] != b"</"]
             if not all(_NODE_LINES.match(content, start) for start in starts):
                 raise UserError(
                     f"{path} has lines in its header that Kaldi does not write, so it is not used"

@@ -7,6 +7,8 @@ import argparse
 import io
 import sys
 
+from vcd_mandarin.errors import UserError
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rate", type=float)
@@ -28,6 +30,12 @@ def run(args: argparse.Namespace) -> None:
     while key := b"".join(iter(lambda: source.read(1).strip(), b"")):
         start = source.read(8)
         wav = start + source.read(int.from_bytes(start[4:], "little"))
-        if int.from_bytes(wav[24:28], "little") > args.rate:
+        rate = int.from_bytes(wav[24:28], "little")
+        if rate < args.rate:
+            raise UserError(
+                f"{key.decode(errors='replace')} is sampled at {rate} Hz, and the model needs {args.rate:g} Hz. "
+                "Use a model for this rate, or resample by a command in wav.scp"
+            )
+        if rate > args.rate:
             wav = _resampled(wav, round(args.rate))
         sys.stdout.buffer.write(key + b" " + wav)
