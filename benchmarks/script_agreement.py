@@ -22,9 +22,11 @@ from scipy import linalg, signal
 from vcd_mandarin.demo.readings import SAMPLE_RATE, load_audio, load_readings
 from vcd_mandarin.demo.voice import Quality, change_voice, rms
 from vcd_mandarin.phones import read_phones
+from vcd_mandarin.pooling.settings import PoolSettings
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.text import parse_script, read_script
+from vcd_mandarin.settings import load_settings
 from vcd_mandarin.tables import read_keyed, write_keyed
 
 DEMO = RECIPE / "resources/demo"
@@ -163,9 +165,11 @@ def main():
     scores = defaultdict(list)
     for row, ppg, candidates in zip(rows, ppgs, scripts, strict=True):
         scores[row] += [ScriptAligner(script, phones, shift).align(ppg).agreement for script in candidates]
-    print("| Recording | Alignments | Lowest | Median | Highest |\n|---|---|---|---|---|")
+    threshold = load_settings(PoolSettings, None).min_agreement
+    print(f"| Recording | Lowest | Median | Highest | Flagged at {threshold} |\n|---|---|---|---|---|")
     for row, values in scores.items():
-        print(f"| {row} | {len(values)} | {min(values):.2f} | {np.median(values):.2f} | {max(values):.2f} |")
+        spread = " | ".join(f"{value:.2f}" for value in np.percentile(values, [0, 50, 100]))
+        print(f"| {row} | {spread} | {sum(value < threshold for value in values)} of {len(values)} |")
 
 
 if __name__ == "__main__":

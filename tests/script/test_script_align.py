@@ -1,4 +1,5 @@
 import itertools
+import re
 import tracemalloc
 
 import numpy as np
@@ -93,6 +94,14 @@ def test_frames_are_labelled_with_the_alternative_that_was_read():
         "k",
         "en3",
     }
+
+
+def test_model_that_ties_tones_gets_them_from_the_script():
+    alignment = ScriptAligner(SCRIPT, PHONES).align(
+        ppg_of(WHOLE, name=lambda unit: re.sub("[1-5]", "4", unit))
+    )
+    assert alignment.syllable_of_frame.tolist() == [syllable for _, syllable in WHOLE]
+    assert PHONES[alignment.phone_of_frame[2]] == "uo3"
 
 
 def test_model_without_tones_aligns():

@@ -1,6 +1,5 @@
 """Which of a model's phones sound like a unit of the script."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,23 +30,24 @@ _INITIALS = frozenset(" ".join(_INITIAL_CLASSES[0]).split())
 PLACEHOLDERS = frozenset(_INITIAL_CLASSES[0][-1].split())
 
 
-def _base_and_tones(name: str) -> tuple[str, str]:
-    """A phone that merges tones names several, or none: "a2/3" and "a" both stand for "a2"."""
-    return re.split("[^a-z]", name)[0], re.sub("[^1-5]", "", name)
+def _base_and_tone(name: str) -> tuple[str, str]:
+    """The tone is empty for an initial, and in a model without tones, whose "a" stands for "a2" too."""
+    base = name.rstrip("12345")
+    return base, name[len(base) :]
 
 
 def likeness(phones: Sequence[str], units: Sequence[str]) -> Bools:
     """(5, phones, units): whether a phone is the unit, is it in some tone, shares either of its two broad
     classes, or is at least an initial for an initial and a final for a final.
     """
-    heard = [_base_and_tones(phone) for phone in phones]
-    wanted = [_base_and_tones(unit) for unit in units]
+    heard = [_base_and_tone(phone) for phone in phones]
+    wanted = [_base_and_tone(unit) for unit in units]
 
     def same(label: dict[str, str]) -> Bools:
         left = np.array([label.get(base, "phone") for base, _ in heard])
         return np.asarray(left[:, None] == np.array([label.get(base, "unit") for base, _ in wanted]))
 
     same_base = same({base: base for base in _CLASS_OF[0]})
-    same_tone = np.array([[not tones or tone in tones for _, tone in wanted] for _, tones in heard])
+    same_tone = np.array([[own in ("", tone) for _, tone in wanted] for _, own in heard])
     same_kind = same({base: str(base in _INITIALS) for base in _CLASS_OF[0]})
     return np.stack([same_base & same_tone, same_base, *map(same, _CLASS_OF), same_kind])
