@@ -3,6 +3,9 @@
 import argparse
 from pathlib import Path
 
+from vcd_mandarin.report.results import Results
+from vcd_mandarin.report.terminal import summary
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data_dir", type=Path)
@@ -10,4 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    print(f"Output is in {args.exp_dir}")
+    print(summary(Results(args.data_dir, args.exp_dir)))

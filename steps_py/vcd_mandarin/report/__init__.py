@@ -1,0 +1,1 @@
+"""Stage 7 and the terminal summary. They only read what the earlier stages wrote."""

@@ -1,0 +1,58 @@
+"""Writes all of stage 7's files."""
+
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.report import textgrids
+from vcd_mandarin.report.class_figures import class_plots
+from vcd_mandarin.report.cohort_tables import cohort_tables
+from vcd_mandarin.report.evidence_figures import evidence_plots
+from vcd_mandarin.report.outcomes import load_outcomes
+from vcd_mandarin.report.page import render_page
+from vcd_mandarin.report.paper_figures import paper_plots
+from vcd_mandarin.report.paper_tables import paper_tables
+from vcd_mandarin.report.plotting import save_plot
+from vcd_mandarin.report.provenance import provenance_tables
+from vcd_mandarin.report.results import Results
+from vcd_mandarin.report.review import write_review
+from vcd_mandarin.report.validation_tables import validation_tables
+from vcd_mandarin.report.workbook import write_workbook
+from vcd_mandarin.tables import write_text
+
+_TEXTGRIDS_PER_TASK = 100
+_MAX_WORKERS = 8
+
+
+def write_report(results: Results, num_jobs: int) -> None:
+    if not (results.recordings and results.validated):
+        raise UserError(f"{results.data} and {results.exp} do not hold a run through stage 5; do that first")
+    outcomes = load_outcomes(results)
+    tables = [
+        *cohort_tables(results),
+        *paper_tables(results),
+        *validation_tables(results, outcomes),
+        *provenance_tables(results),
+    ]
+    tables = [table for table in tables if table.lines]
+    plots = [*paper_plots(results), *evidence_plots(results), *class_plots(results, outcomes)]
+
+    figure_dir, table_dir = results.exp / "figures", results.exp / "tables"
+    for folder in (figure_dir, table_dir, results.data / textgrids.FOLDER):
+        folder.mkdir(exist_ok=True)
+    tasks: list[Callable[[], None]] = [
+        partial(save_plot, plot, figure_dir, results.simulated) for plot in plots
+    ]
+    tasks += [
+        partial(textgrids.write_textgrids, results, results.recordings[start : start + _TEXTGRIDS_PER_TASK])
+        for start in range(0, len(results.recordings), _TEXTGRIDS_PER_TASK)
+    ]
+    with ProcessPoolExecutor(min(num_jobs, _MAX_WORKERS)) as pool:
+        running = [pool.submit(task) for task in tasks]
+        for table in tables:
+            write_workbook(table_dir / f"{table.name}.xlsx", {table.name: table}, results.simulated)
+        write_review(results, outcomes)
+        for task in running:
+            task.result()
+    write_text(results.exp / "report.html", render_page(results, tables, plots, figure_dir))

@@ -1,0 +1,102 @@
+"""What limits a run's results, gravest first."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from vcd_mandarin.report import wording
+from vcd_mandarin.report.findings import credits_voice, is_above_chance, real_rivals, rival_name
+from vcd_mandarin.report.results import Results, where
+from vcd_mandarin.report.wording import count, joined, percent
+
+_SMALL_CLASS = 20
+# Stage 0's warnings end so when they put the scores themselves in doubt.
+_GRAVE_ENDINGS = ("instead of the voice.", "scores are too high.")
+
+
+def caveats(results: Results) -> list[str]:
+    """The first is the run's main caveat. Needs stage 5."""
+    simulated = (
+        "The patients are simulated. The scores show that the recipe finds a planted effect, and no more."
+    )
+    grave = [warning for warning in results.warnings if warning.endswith(_GRAVE_ENDINGS)]
+    found = [
+        *[simulated] * results.simulated,
+        *grave,
+        *_confounding(results),
+        *_small_class(results),
+        *_non_readings(results),
+        "This is one cohort, cross-validated. Another clinic, microphone or mix of patients may give less, "
+        "so confirm the result on an external cohort.",
+        *notices(results),
+        f"The method knows only these {len(results.class_sizes(results.group))} classes, and gives one of them to any "
+        "voice. Unless one is healthy, it cannot tell healthy from ill. It is for research, not diagnosis.",
+    ]
+    return list(dict.fromkeys(found))
+
+
+def notices(results: Results) -> list[str]:
+    """What the stages so far have noticed about the input."""
+    return [*results.warnings, *_non_readings(results), *groups_left_out(results)]
+
+
+def groups_left_out(results: Results) -> list[str]:
+    if not results.accuracies:
+        return []
+    if not results.knows("sex"):
+        return ["No patient’s sex is known, so there are no results by sex."]
+    skipped = {row["group"]: row["skipped"] for row in results.table("groups") if row["skipped"]}
+    unvalidated = {row["group"]: row["reason"] for row in results.table("not_validated")}
+    return [
+        f"{wording.GROUPS[group]} were {'not analysed' if group in skipped else 'ranked, but not validated,'} "
+        f"as a group: {reason}."
+        for group, reason in (unvalidated | skipped).items()
+    ]
+
+
+def _confounding(results: Results) -> Iterator[str]:
+    voice, known = results.voice, results.demographics(results.group)
+    if rivals := real_rivals(results):
+        names = joined((rival_name(results, row) for row in rivals), "or")
+        yield (
+            f"The classes can be told apart by {names} alone, as well as by the voice. "
+            "The score may reflect that, and not the disorder."
+        )
+    if known and is_above_chance(voice) and not voice.number("matched_uar_low") > voice.number("chance"):
+        if voice["matched_uar_low"]:
+            matched = wording.with_interval(*voice.interval("matched_uar"))
+            yield f"With the classes matched for {joined(known)}, the voice scores {matched}, which may be chance."
+        else:
+            yield f"The classes overlap too little in {joined(known)} to be compared on like patients."
+    if missing := [name for name in ("sex", "age") if not results.knows(name, results.group)]:
+        yield (
+            f"No patient’s {joined(missing, 'or')} is known. A voice reveals both, so a difference in "
+            f"{joined(missing, 'or')} between the classes would pass for a sign of the disorder."
+        )
+    if not credits_voice(results):
+        yield (
+            "This cohort does not show that the voice carries the diagnosis. That is no proof that it does not: "
+            f"the interval allows up to {percent(voice.number('uar_high'))}."
+        )
+
+
+def _small_class(results: Results) -> Iterator[str]:
+    name, size = min(results.class_sizes(results.group).items(), key=lambda item: item[1])
+    if size < _SMALL_CLASS:
+        yield f"The smallest class, {name}, has only {count(size, 'patient')}, so every estimate is rough."
+
+
+def _non_readings(results: Results) -> Iterator[str]:
+    if flagged := results.non_readings:
+        by_class = Counter(row["class"] for row in flagged)
+        shares = ", ".join(
+            f"{by_class[name]} of {len(where(results.recordings, **{'class': name}))} {name}"
+            for name in sorted(by_class)
+        )
+        yield (
+            f"The script was not recognised in {count(len(flagged), 'recording')} ({shares}). They are kept. "
+            + (
+                "If the patients read another text, give it with --script, or use --script none."
+                if len(flagged) > len(results.recordings) / 2
+                else "Check that they are readings of it."
+            )
+        )

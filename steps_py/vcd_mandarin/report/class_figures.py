@@ -1,0 +1,153 @@
+"""Figures by class: the primary method's errors, and the recordings' quality."""
+
+import itertools
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from vcd_mandarin.report import plotting
+from vcd_mandarin.report.outcomes import Outcomes
+from vcd_mandarin.report.plotting import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Plot
+from vcd_mandarin.report.results import Results
+from vcd_mandarin.report.syllables import shade
+from vcd_mandarin.report.wording import decimal, percent
+from vcd_mandarin.validation import metrics
+
+_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
+_DASHES = ("-", "--", "-.", ":")
+
+
+def class_plots(results: Results, outcomes: Outcomes) -> list[Plot]:
+    primary = results.primary
+    return [
+        Plot(
+            "confusion",
+            "Confusion matrix",
+            "The share of each class’s patients that got each answer, averaged over seeds. The mean of the diagonal is the UAR.",
+            partial(_confusion, results, outcomes),
+        ),
+        Plot(
+            "roc",
+            "ROC curves",
+            "Each class against all the others, averaged over seeds.",
+            partial(_roc, outcomes),
+        ),
+        Plot(
+            "calibration",
+            "Calibration",
+            "How often an answer was right, by the probability given to it, for equally common classes. Larger dots hold more "
+            f"answers. Mean gap from the diagonal: {decimal(100 * primary.number('calibration_error'))} points. "
+            f"Brier score: {decimal(primary.number('brier'), 3)}.",
+            partial(_calibration, outcomes),
+        ),
+        Plot(
+            "recording_quality",
+            "The recordings by class",
+            "Each dot is a recording, and each box the median and quartiles. A difference here can be learnt in place of the disorder.",
+            partial(_quality, results),
+        ),
+    ]
+
+
+def _confusion(results: Results, outcomes: Outcomes) -> Figure:
+    shares, sizes, count = outcomes.confusion(), results.class_sizes(results.group), len(outcomes.classes)
+    names = [plotting.wrapped(name, 20) for name in outcomes.classes]
+    tallest = max(plotting.num_lines([name]) for name in names)
+    side = max(2.0, count * max(0.42, 0.14 * (tallest + 1)))
+    figure = plotting.new_figure(side + 1.35, side + 1.6)
+    axes = figure.subplots()
+    axes.pcolormesh(shares, cmap=plotting.SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1)
+    for (row, column), share in np.ndenumerate(shares):
+        axes.text(
+            column + 0.5, row + 0.5, percent(share), ha="center", va="center", color=shade(share)[1], size=7.5
+        )
+    middles = np.arange(count) + 0.5
+    axes.set_xticks(
+        middles, names, rotation=45 if tallest < 3 else 90, ha="right", va="center", rotation_mode="anchor"
+    )
+    axes.set_yticks(
+        middles, [f"{text}\n(n = {sizes[name]})" for text, name in zip(names, outcomes.classes, strict=True)]
+    )
+    axes.set(xlabel="Predicted class", ylabel="True class", ylim=(count, 0))
+    axes.tick_params(length=0, pad=6)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def _unit_square(extra_height: float, xlabel: str, ylabel: str) -> Figure:
+    figure = plotting.new_figure(3.35 + extra_height, 3.6)
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color=GREY, ls=":", lw=0.7)
+    axes.set(xlabel=xlabel, ylabel=ylabel, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    axes.grid()
+    for axis in (axes.xaxis, axes.yaxis):
+        plotting.in_percent(axis)
+    return figure
+
+
+def _roc(outcomes: Outcomes) -> Figure:
+    curves = [outcomes.roc(label) for label in range(len(outcomes.classes))]
+    names = [
+        plotting.wrapped(f"{name} (AUC {area:.2f})", 44)
+        for name, (*_, area) in zip(outcomes.classes, curves, strict=True)
+    ]
+    figure = _unit_square(0.16 * plotting.num_lines(names), "1 − specificity", "Sensitivity")
+    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
+    lines = [
+        figure.axes[0].plot(false, true, color=colour, ls=dashes)[0]
+        for (false, true, _), (colour, dashes) in zip(curves, styles, strict=False)
+    ]
+    figure.legend(lines, names, loc="outside lower center")
+    return figure
+
+
+def _calibration(outcomes: Outcomes) -> Figure:
+    claimed, seen, weights = metrics.calibration_curve(outcomes.truth, outcomes.probabilities)
+    figure = _unit_square(0, "Probability given to the answer", "Answers that were right")
+    figure.axes[0].scatter(
+        claimed, seen, s=6 + 220 * weights, color=BLUE, edgecolors="white", lw=0.5, zorder=3, clip_on=False
+    )
+    return figure
+
+
+def _quality(results: Results) -> Figure:
+    measures = {"duration": "Duration (s)", "speech_seconds": "Speech (s)", "level_db": "Level (dB)"}
+    if results.script:
+        measures["agreement"] = "Script agreement"
+    names = [plotting.wrapped(name, 22) for name in results.classes]
+    tallest = max(plotting.num_lines([name]) for name in names)
+    figure = plotting.new_figure(0.75 + len(names) * max(0.38, 0.15 * tallest))
+    panels = figure.subplots(1, len(measures), sharey=True)
+    random = np.random.default_rng(0)
+    for axes, (column, title) in zip(panels, measures.items(), strict=True):
+        values = [
+            [row.number(column) for row in results.recordings if row["class"] == name]
+            for name in results.classes
+        ]
+        for place, own in enumerate(values):
+            axes.plot(
+                own,
+                place + random.uniform(-0.22, 0.22, len(own)),
+                ".",
+                color=BLUE,
+                ms=3,
+                mew=0,
+                alpha=0.55,
+                clip_on=False,
+            )
+        ink = {"color": INK, "lw": 0.7}
+        axes.boxplot(
+            values, positions=range(len(names)), orientation="horizontal", widths=0.6, whis=0,
+            showfliers=False, showcaps=False, manage_ticks=False, boxprops=ink, medianprops=ink | {"lw": 1.3},
+        )  # fmt: skip
+        axes.set_xlabel(title)
+        axes.locator_params(axis="x", nbins=4)
+        axes.grid(axis="x")
+        axes.tick_params(axis="y", length=0)
+    if results.script:
+        panels[-1].set(xlim=(0, 1), xticks=[0, 0.5, 1])
+        plotting.in_percent(panels[-1].xaxis)
+    panels[0].set_yticks(range(len(names)), names)
+    panels[0].set_ylim(len(names) - 0.5, -0.5)
+    return figure

@@ -1,0 +1,125 @@
+"""A methods section for a paper, filled in from what the run really did."""
+
+from vcd_mandarin.report.archives import read_entry
+from vcd_mandarin.pooling.profile import NUM_STRETCHES
+from vcd_mandarin.pooling.voice import MEASURES
+from vcd_mandarin.report import wording
+from vcd_mandarin.report.findings import rival_name, voice_free_rows
+from vcd_mandarin.report.provenance import versions
+from vcd_mandarin.report.results import Results
+from vcd_mandarin.report.wording import count, joined
+from vcd_mandarin.validation.metrics import CROSS_VALIDATION_WIDENING
+from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
+
+_KALDI_FRAME_LENGTH = "25"
+
+
+def methods(results: Results) -> list[str]:
+    return [_features(results), _protocol(results), _primary_method(results), _statistics(results)]
+
+
+def _listed(values: str) -> str:
+    return values.replace(",", ", ")
+
+
+def _features(results: Results) -> str:
+    mfcc, pool, model, used = (
+        results.conf("mfcc"),
+        results.conf("pool"),
+        results.acoustic_model,
+        versions(results),
+    )
+    aligned = results.exp / "aligned"
+    coefficients = len(read_entry(aligned / "whole.scp", results.recordings[0]["utterance"]))
+    shift = 1000 * float((aligned / "frame_shift").read_text())
+    classes = joined(f"{name} (n = {size})" for name, size in results.class_sizes("all").items())
+    text = (
+        f"We analysed {count(len(results.recordings), 'recording')} of {len(results.patients):,} "
+        f"{'simulated ' * results.simulated}patients, in the classes {classes}, with vcd_mandarin {used['vcd_mandarin']}. "
+    )
+    if results.class_sizes("all").total() > len(results.patients):
+        text += "A patient whose diagnosis changed counts in each class. "
+    text += (
+        f"From 16 kHz mono audio, Kaldi (version {used['Kaldi']}) computed {coefficients} MFCCs in "
+        f"{mfcc.get('frame-length', _KALDI_FRAME_LENGTH)} ms windows every {shift:g} ms, and a neural acoustic model "
+        f"gave a phonetic posteriorgram over {model['num_phones']} units every {1000 * model['frame_shift']:g} ms. "
+    )
+    if results.script:
+        text += f"Each posteriorgram was aligned to the script of {count(len(results.script.syllables), 'syllable')}. "
+    if pool["pooling"] == "posterior":
+        return (
+            text
+            + "MFCCs were averaged per recording and phoneme, with frames weighted by the phoneme’s posterior."
+        )
+    label = (
+        "its phoneme in that alignment" if pool["frame-labels"] == "script" else "its most probable phoneme"
+    )
+    return text + f"Each frame was given {label}, and MFCCs were averaged per recording and phoneme."
+
+
+def _protocol(results: Results) -> str:
+    conf = results.conf("protocol")
+    hidden = (
+        f"hidden layers of {joined(conf['nn-hidden'].split(','))} ReLU units"
+        if conf["nn-hidden"]
+        else "no hidden layer"
+    )
+    return (
+        f"Following Chen et al., each phoneme heard in more than {count(conf['min-patients'], 'patient')} "
+        f"({len(results.ranking('all'))} in the whole cohort), and the mean of the whole recording, was classified by an SVM "
+        f"(C {_listed(conf['svm-c'])}; gamma {_listed(conf['svm-gamma'])}; kernel {_listed(conf['svm-kernel'])}; chosen by "
+        f"inner {conf['inner-folds']}-fold cross-validation) and by a neural network ({hidden}; Adam at "
+        f"{conf['nn-learning-rate']}; {count(conf['nn-epochs'], 'epoch')}; batches of {conf['nn-batch-size']}), for "
+        f"{joined(map(wording.group_in_prose, results.ranked_groups))}. All methods shared one stratified "
+        f"{conf['num-folds']}-fold cross-validation over patients, "
+        + (f"repeated with {conf['num-seeds']} seeds" if conf["num-seeds"] != "1" else "run once")
+        + ", so no patient was in both a training and a test fold."
+    )
+
+
+def _primary_method(results: Results) -> str:
+    method = results.primary["method"]
+    text = (
+        f"The primary analysis was of {wording.group_in_prose(results.group)}, with a class-balanced kernel ridge "
+        "classifier (RBF kernel) on "
+    )
+    if method == "mean_mfcc":
+        text += "the whole recording’s mean MFCCs. Its penalty, "
+    else:
+        part = (
+            "syllable of the script"
+            if results.script
+            else f"of {NUM_STRETCHES} equal stretches of the speech"
+        )
+        text += (
+            f"a voice profile that does not depend on recording gain: the mean and SD over speech of the MFCCs and "
+            f"{len(MEASURES)} measures of voice quality, the duration of speech, and how each family of phones and "
+            f"each {part} departs from that mean. "
+            + "Sex and age were further inputs, so this method is not voice only. "
+            * (method == WITH_DEMOGRAPHICS)
+            + "Linear classifiers on single phonemes were added where they explained more than luck would. "
+            "The penalty, those phonemes, "
+        )
+    return text + (
+        "the thresholds and the calibration were chosen by leave-one-patient-out validation within each training fold. "
+        "Probabilities assume equally common classes."
+    )
+
+
+def _statistics(results: Results) -> str:
+    conf, known = results.conf("validate"), results.demographics(results.group)
+    alike = joined([*(wording.STRATA[name] for name in known), "number of recordings"])
+    rivals = joined(
+        rival_name(results, row) for row in sorted(voice_free_rows(results), key=lambda row: row["method"])
+    )
+    return (
+        "The score was the unweighted average recall (UAR), averaged over seeds, with each patient’s recordings sharing "
+        "one unit of weight. Its 95% interval is a patient-level Wilson interval, and that of a paired difference a normal "
+        f"one, each with the standard error widened {CROSS_VALIDATION_WIDENING} times because cross-validated predictions "
+        f"are not independent. The whole procedure was repeated, on {count(conf['permutation-seeds'], 'split')} drawn without "
+        f"regard to diagnosis, for the true diagnoses and for {conf['num-permutations']} permutations of them among patients of the same "
+        f"{alike}; p = (b + 1)/(B + 1), where b of the B permutations scored at least as well. The voice was credited if "
+        f"p ≤ {conf['significance']} and the interval lay above chance. It was compared on the same folds with classifiers "
+        f"given only {rivals}, each in turn. A phoneme was named only if it beat the whole recording on the same patients "
+        "after Bonferroni correction."
+    )

@@ -1,0 +1,64 @@
+"""The primary method's out-of-fold predictions, as arrays."""
+
+import csv
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.report.results import Record, Results
+from vcd_mandarin.validation import metrics
+
+_CURVE_POINTS = np.linspace(0, 1, 501)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Of the primary group. Labels index `classes`, which are those that the group has."""
+
+    recordings: list[Record]
+    classes: list[str]
+    truth: metrics.Truth
+    predicted: Ints  # (seeds, recordings)
+    probabilities: Floats  # (seeds, recordings, classes)
+
+    @property
+    def hits(self) -> Floats:
+        return metrics.hit_rate(self.truth, self.predicted)
+
+    @property
+    def votes(self) -> Floats:
+        """(recordings, classes): the share of seeds that gave each class."""
+        return np.asarray(np.eye(len(self.classes))[self.predicted].mean(axis=0))
+
+    def confusion(self) -> Floats:
+        """(true class, predicted class), with rows that sum to 1."""
+        totals = np.eye(len(self.classes))[self.truth.labels].T @ (self.votes * self.truth.weights[:, None])
+        return np.asarray(totals / totals.sum(axis=1, keepdims=True))
+
+    def roc(self, label: int) -> tuple[Floats, Floats, float]:
+        """One class against the rest, averaged over seeds: false and true positive rates, and the area."""
+        curves = [metrics.roc_curve(self.truth, seed[:, label], label) for seed in self.probabilities]
+        mean = np.mean([np.interp(_CURVE_POINTS, false, true) for false, true in curves], axis=0)
+        area = np.mean([np.trapezoid(true, false) for false, true in curves])
+        return np.append(0, _CURVE_POINTS), np.append(0, mean), float(area)
+
+
+def load_outcomes(results: Results) -> Outcomes:
+    recordings, classes = results.members(results.group), sorted(results.class_sizes(results.group))
+    # The table has a row per group, method, seed and recording, so only the wanted lines are parsed.
+    wanted = "group\t", f"{results.group}\t{results.primary['method']}\t"
+    with (results.exp / "results" / "predictions.tsv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader((line for line in file if line.startswith(wanted)), delimiter="\t"))
+    rows.sort(key=lambda row: (int(row["seed"]), row["utterance"]))
+
+    predicted = np.array([classes.index(row["prediction"]) for row in rows])
+    probabilities = np.array([[float(row[f"p_{name}"]) for name in classes] for row in rows])
+    labels = np.array([classes.index(row["class"]) for row in recordings])
+    return Outcomes(
+        recordings,
+        classes,
+        metrics.make_truth(labels, np.array([row["speaker"] for row in recordings])),
+        predicted.reshape(-1, len(recordings)),
+        probabilities.reshape(-1, len(recordings), len(classes)),
+    )

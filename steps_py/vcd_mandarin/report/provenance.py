@@ -1,0 +1,42 @@
+"""What produced the results: settings, versions, and the acoustic model's card."""
+
+import platform
+import re
+from importlib import metadata
+
+from markdown_it import MarkdownIt
+
+from vcd_mandarin import __version__
+from vcd_mandarin.report.results import CONF_FILES, Results
+from vcd_mandarin.report.table import Column, Table
+
+_LIBRARIES = ("numpy", "scipy", "numba", "torch", "kaldiio", "matplotlib")
+# A word that starts at the root, a home folder, a parent folder or a drive.
+_PATH = re.compile(r"(?<![^\s`\"'(\[=,])(?:~\w*/|\.\./|/(?=[\w.])|[A-Za-z]:[\\/]|\\\\|file:/)[^\s`\"')\],]+")
+
+
+def provenance_tables(results: Results) -> list[Table]:
+    settings = Table("settings", "Settings", [Column("Setting"), Column("Value")], section_title="File")
+    for stage in CONF_FILES:
+        for name, value in results.conf(stage).items():
+            settings.add(f"--{name}", value, section=f"{stage}.conf")
+    software = Table("versions", "Software", [Column("Program"), Column("Version")])
+    for name, version in versions(results).items():
+        software.add(name, version)
+    return [settings, software]
+
+
+def versions(results: Results) -> dict[str, str]:
+    """Kaldi's is the one that made the MFCCs, which it gives in every line of its log."""
+    log = results.exp / "mfcc" / "log" / "mfcc.1.log"
+    kaldi = re.search(rb"compute-mfcc-feats\[(\d[\w.~+-]*)", log.read_bytes() if log.exists() else b"")
+    found = {"vcd_mandarin": __version__, "Kaldi": kaldi[1].decode() if kaldi else "not recorded"}
+    return (
+        found | {"Python": platform.python_version()} | {name: metadata.version(name) for name in _LIBRARIES}
+    )
+
+
+def card_as_html(card: str) -> str:
+    """The card may be a user's, so it can carry no markup of its own, fetch nothing and show no path."""
+    markdown = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+    return str(markdown.render(_PATH.sub("(path)", card)))

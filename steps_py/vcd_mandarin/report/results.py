@@ -1,0 +1,197 @@
+"""What a run has written so far. The tables of a stage that has not run are empty.
+
+Like the findings, this needs only the standard library, so that the summary starts at once.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from vcd_mandarin.script.text import Script
+from vcd_mandarin.tables import number, read_tsv
+from vcd_mandarin.validation.names import RECOMMENDED, WITH_DEMOGRAPHICS
+
+WHOLE = "<all>"
+# The settings that each stage really used, in the copy that it keeps.
+CONF_FILES = {
+    "mfcc": "mfcc/mfcc.conf",
+    "pool": "aligned/pool.conf",
+    "protocol": "sweep/protocol.conf",
+    "validate": "validate/validate.conf",
+}
+
+Interval = tuple[float, float, float]  # a value, then the ends of its 95% interval
+
+
+class Record(dict[str, str]):
+    """A row of a table."""
+
+    def number(self, column: str) -> float:
+        return number(self.get(column, ""))
+
+    def interval(self, column: str) -> Interval:
+        return self.number(column), self.number(f"{column}_low"), self.number(f"{column}_high")
+
+
+def where(rows: Iterable[Record], **wanted: str) -> list[Record]:
+    return [row for row in rows if all(row[column] == value for column, value in wanted.items())]
+
+
+def best_first(rows: Iterable[Record], column: str) -> list[Record]:
+    """Rows with no value in `column` are left out."""
+    return sorted((row for row in rows if row[column]), key=lambda row: -row.number(column))
+
+
+def read_records(path: Path) -> list[Record]:
+    return [Record(row) for row in read_tsv(path)] if path.exists() else []
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+
+@dataclass(frozen=True)
+class Results:
+    data: Path
+    exp: Path
+
+    def table(self, name: str, **wanted: str) -> list[Record]:
+        """The matching rows of one of the tables in results/."""
+        return where(read_records(self.exp / "results" / f"{name}.tsv"), **wanted)
+
+    def conf(self, stage: str) -> dict[str, str]:
+        lines = (
+            line.removeprefix("--").partition("=") for line in _text(self.exp / CONF_FILES[stage]).split("\n")
+        )
+        return {name: value for name, _, value in lines if name}
+
+    @cached_property
+    def recordings(self) -> list[Record]:
+        """In the order of their ids: what stage 0 knows of each, and stage 3 if it has run."""
+        checks = {row["utterance"]: row for row in read_records(self.exp / "aligned" / "recordings.tsv")}
+        cohort = sorted(read_records(self.data / "cohort.tsv"), key=lambda row: row["utterance"])
+        return [Record(row | checks.get(row["utterance"], Record())) for row in cohort]
+
+    @cached_property
+    def patients(self) -> list[Record]:
+        """Each patient's first recording."""
+        return where(self.recordings, visit="1")
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return sorted({row["class"] for row in self.recordings})
+
+    @property
+    def non_readings(self) -> list[Record]:
+        return [row for row in self.recordings if row.get("is_reading") == "no"]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return _text(self.data / "warnings.txt").splitlines()
+
+    @cached_property
+    def simulation(self) -> dict[str, Any]:
+        """What was planted in the demo's patients."""
+        return dict(json.loads(_text(self.data / "SIMULATED") or "{}"))
+
+    @property
+    def simulated(self) -> bool:
+        return (self.data / "SIMULATED").exists()
+
+    @cached_property
+    def script(self) -> Script | None:
+        text = _text(self.exp / "script.json")
+        return Script.from_json(text) if text else None
+
+    @cached_property
+    def acoustic_model(self) -> dict[str, Any]:
+        return dict(json.loads(_text(self.exp / "am" / "info.json") or "{}"))
+
+    @property
+    def model_card(self) -> str:
+        return _text(self.exp / "am" / "card.md")
+
+    def sounds_of(self, phone: str) -> list[str]:
+        """`phone`, then any that the acoustic model cannot tell from it."""
+        tied = [
+            other for group in self.acoustic_model.get("tied_phones", []) if phone in group for other in group
+        ]
+        return list(dict.fromkeys([phone, *tied]))
+
+    def is_off_script(self, phone: str) -> bool:
+        return self.script is not None and self.script.units.isdisjoint(self.sounds_of(phone))
+
+    def is_planted(self, phone: str) -> bool:
+        return not set(self.simulation.get("planted", [])).isdisjoint(self.sounds_of(phone))
+
+    @cached_property
+    def accuracies(self) -> list[Record]:
+        return self.table("phoneme_accuracy")
+
+    @property
+    def ranked_groups(self) -> list[str]:
+        return list(dict.fromkeys(row["group"] for row in self.accuracies))
+
+    def ranking(self, group: str, classifier: str = "svm") -> list[Record]:
+        rows = where(self.accuracies, group=group, classifier=classifier)
+        return best_first((row for row in rows if row["phoneme"] != WHOLE), "accuracy_mean")
+
+    def baseline(self, group: str, classifier: str = "svm") -> Record:
+        return where(self.accuracies, group=group, classifier=classifier, phoneme=WHOLE)[0]
+
+    @cached_property
+    def validated(self) -> list[Record]:
+        """Without the sex-and-age baseline if it had nothing to go on."""
+        rows = self.table("validated")
+        return [row for row in rows if row["method"] != "demographics" or self.demographics(row["group"])]
+
+    @property
+    def validated_groups(self) -> list[str]:
+        """The primary group first."""
+        return list(dict.fromkeys(row["group"] for row in [self.primary, *self.validated]))
+
+    @property
+    def primary(self) -> Record:
+        return where(self.validated, role="primary")[0]
+
+    @property
+    def voice(self) -> Record:
+        """The primary row, or its voice-only twin if it also uses sex and age."""
+        if self.primary["method"] != WITH_DEMOGRAPHICS:
+            return self.primary
+        return where(self.validated, group=self.group, method=RECOMMENDED)[0]
+
+    @property
+    def group(self) -> str:
+        """The group that the findings are about."""
+        return self.primary["group"] if self.validated else "all"
+
+    def members(self, group: str) -> list[Record]:
+        """The recordings of a group."""
+        return self.recordings if group == "all" else where(self.recordings, sex=group[0])
+
+    def class_sizes(self, group: str) -> Counter[str]:
+        """The patients with a recording in each class."""
+        return Counter(
+            name for name, _ in sorted({(row["class"], row["speaker"]) for row in self.members(group)})
+        )
+
+    def knows(self, column: str, group: str = "all") -> bool:
+        return any(row[column] for row in self.members(group))
+
+    def demographics(self, group: str) -> list[str]:
+        """Those of "sex" and "age" in which the group's patients differ."""
+        return [name for name in ("sex", "age") if len({row[name] for row in self.members(group)}) > 1]
+
+    @cached_property
+    def evidence(self) -> list[Record]:
+        """The primary group's phonemes, by their gain over the whole recording, named ones first."""
+        rows = best_first(self.table("phoneme_evidence", group=self.group), "gain")
+        return sorted(rows, key=lambda row: row["named"] != "yes")
+
+    def shuffled(self, group: str, statistic: str) -> Record | None:
+        return next(iter(self.table("chance", group=group, statistic=statistic)), None)

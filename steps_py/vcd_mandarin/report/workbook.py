@@ -1,0 +1,72 @@
+"""Writes tables as Excel workbooks, in which text stays text and numbers stay numbers."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from vcd_mandarin.report.table import Column, Line, Table
+from vcd_mandarin.report.wording import SIMULATED
+
+_MIN_WIDTH, _MAX_WIDTH = 12, 60
+
+
+def write_workbook(path: Path, sheets: dict[str, Table], simulated: bool) -> None:
+    with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        # A fixed date keeps the file the same from run to run.
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        for name, table in sheets.items():
+            _write_sheet(book, book.add_worksheet(name), table, simulated)
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character counts as two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
+    columns, rows = _flattened(table)
+    preamble = [SIMULATED] * simulated + [table.title]
+    for row, text in enumerate(preamble):
+        sheet.write_string(row, 0, text, book.add_format({"bold": True}))
+    top = len(preamble) + 1
+    heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
+    for number, column in enumerate(columns):
+        sheet.write_string(top, number, column.title, heading)
+        style = book.add_format({"num_format": column.kind.excel_format})
+        values = [row[number] for row in rows]
+        for row, value in enumerate(values, top + 1):
+            if isinstance(value, str):
+                # Unlike `write`, this never turns "=1+1" into a formula or "007" into 7.
+                sheet.write_string(row, number, value)
+            elif value is not None and math.isfinite(value):
+                sheet.write_number(row, number, value, style)
+        texts = [*column.title.split(), *(value for value in values if isinstance(value, str))]
+        widest = max(map(text_width, texts), default=0)
+        sheet.set_column(number, number, min(max(widest + 3, _MIN_WIDTH), _MAX_WIDTH))
+    sheet.freeze_panes(top + 1, 0)
+    sheet.autofilter(top, 0, top + len(rows), len(columns) - 1)
+    if table.note:
+        sheet.write_string(top + len(rows) + 2, 0, table.note)
+
+
+def _flattened(table: Table) -> tuple[list[Column], list[list[Any]]]:
+    """With a column for the sections, and one for each part of a value."""
+    has_sections = any(line.section for line in table.lines)
+    columns = [Column(table.section_title)] * has_sections + [
+        Column(f"{column.title}, {part}" if part else column.title, column.kind)
+        for column in table.columns
+        for part in column.kind.parts or [""]
+    ]
+    return columns, [[line.section] * has_sections + _cells(table.columns, line) for line in table.lines]
+
+
+def _cells(columns: Sequence[Column], line: Line) -> list[Any]:
+    cells: list[Any] = []
+    for column, value in zip(columns, line.values, strict=True):
+        cells += (value or [None] * len(column.kind.parts)) if column.kind.parts else [value]
+    return cells
