@@ -11,7 +11,7 @@
 #   --script FILE|none   the text that everyone read (default: resources/script.txt, the paper's)
 #   --covariates A,B     further columns, such as site, to check as rival explanations
 #   --channel N          the microphone's channel, where a file's channels differ
-#   --conf-dir C         settings that replace those in conf/
+#   --conf-dir C         settings that override conf/ (default: the work folder's conf/, if it has a protocol.conf)
 #   --num-seeds K        repeats of the cross-validation (default: conf/protocol.conf)
 #   Each line of conf/cohort.conf is an option too, such as --diagnosis-column or
 #   --exclude-bad-recordings true. An empty value forgets a remembered option.
@@ -42,8 +42,8 @@ name='' audio_dir='' labels='' data_dir='' utt2class='' from_dir='' covariates='
 script='' model_dir='' conf_dir='' num_seeds=''
 work_dir=. stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
 model_options=(pitch feature_config ivector_extractor tree_dir phones use_xent_output)
-mapfile -t cohort_options < <(sed -n 's/^--\([a-z-]*\)=.*/\1/p' "$VCD_ROOT/conf/cohort.conf" | tr - _)
-unset "${model_options[@]}" "${cohort_options[@]}"
+unset "${model_options[@]}"
+declare_cohort_options
 
 parse_options "name audio_dir labels data_dir utt2class covariates channel script model_dir conf_dir
   num_seeds work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
@@ -97,7 +97,8 @@ if in_stage 5 "estimates for new patients"; then
 fi
 
 if in_stage 6 "the final model"; then
-  vcd_step save-model --conf-dir "$conf_dir" --channel="$channel" "$data" "$exp"
+  given -- conf_dir channel
+  vcd_step save-model "${flags[@]}" "$data" "$exp"
 fi
 
 if in_stage 7 "the report"; then

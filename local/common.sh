@@ -66,3 +66,18 @@ require_number() {
     usage_error "--${1//_/-} must be a whole number from $2${3:+ to $3}, not \"$_value\""
   fi
 }
+
+# given PREFIX NAME... sets the array `flags` to "PREFIXname=value" for each of those options that is set.
+given() {
+  local option
+  flags=()
+  for option in "${@:2}"; do
+    [[ -z ${!option:-} ]] || flags+=("$1${option//_/-}=${!option}")
+  done
+}
+
+# Sets the array `cohort_options` to the settings of conf/cohort.conf, which are options too.
+declare_cohort_options() {
+  mapfile -t cohort_options < <(sed -n 's/^--\([a-z-]*\) *=.*/\1/p' "$VCD_ROOT/conf/cohort.conf" | tr - _)
+  unset "${cohort_options[@]}"
+}

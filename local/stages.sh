@@ -49,12 +49,3 @@ in_stage() {
 close_run() {
   in_stage "" "" || true
 }
-
-# given PREFIX NAME... sets the array `flags` to "PREFIXname=value" for each of those options that is set.
-given() {
-  local option
-  flags=()
-  for option in "${@:2}"; do
-    [[ -z ${!option:-} ]] || flags+=("$1${option//_/-}=${!option}")
-  done
-}

@@ -18,7 +18,7 @@ OWN_FILES = (
     *("cohort.tsv", "covariates.tsv", "key.tsv", "excluded.tsv", "warnings.txt", CACHE_FILE),
 )
 _KEY_COLUMNS = ["utterance", "speaker", "file", "original_speaker", "diagnosis", "place", "start", "end"]
-_EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "reason", "detail"]
+_EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "class", "reason", "detail"]
 _COHORT_COLUMNS = [
     *("utterance", "speaker", "class", "sex", "age", "visit"),
     *("duration", "sample_rate", "codec", "level_db", "clipped"),
@@ -123,9 +123,11 @@ def _write_private_tables(utterances: dict[str, Entry], listing: Listing, folder
         )
         for key, entry in utterances.items()
     ]
-    excluded = [(file, "", "", Reason.NOT_LISTED, "") for file in listing.unlisted]
+    excluded = [(file, "", "", "", Reason.NOT_LISTED, "") for file in listing.unlisted]
     excluded += [
-        (entry.file, entry.speaker, entry.diagnosis, *entry.fault) for entry in listing.entries if entry.fault
+        (entry.file, entry.speaker, entry.diagnosis, entry.label, *entry.fault)
+        for entry in listing.entries
+        if entry.fault
     ]
     for name, columns, rows in ("key.tsv", _KEY_COLUMNS, keys), ("excluded.tsv", _EXCLUDED_COLUMNS, excluded):
         write_tsv(folder / name, [dict(zip(columns, row, strict=True)) for row in rows], columns)

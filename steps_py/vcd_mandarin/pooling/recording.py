@@ -21,7 +21,7 @@ from vcd_mandarin.pooling.settings import PoolSettings
 from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.text import Script
 
-_LEVEL = voice.MEASURES.index("level")
+_LEVEL, _TILT = voice.MEASURES.index("level"), voice.MEASURES.index("tilt")
 # Frames this many dB below the loud ones are pauses, whatever the acoustic model says.
 _SPEECH_FLOOR = -40
 # The model takes closures and breathy onsets for silence, so this many seconds around its speech count too.
@@ -87,10 +87,11 @@ class Analyser:
             memberships(position[is_speech], self._num_positions),
         )
         profile = make_profile(descriptors[is_speech], self._shift, parts)
-        checks = {
+        loud_tilt = measures[measures[:, _LEVEL] > _SPEECH_FLOOR / 2, _TILT]
+        checks: dict[str, object] = {
             "speech_seconds": float(is_phone.sum() * self._shift),
             "distinct_phones": len(np.unique(heard[is_phone])),
-            "level_range_db": float(-np.percentile(measures[audible, _LEVEL], 5)),
+            "tilt_range_db": float(np.ptp(np.percentile(loud_tilt, [5, 95]))),
             "agreement": agreement,
             "is_reading": ("yes" if agreement >= self._settings.min_agreement else "no")
             if self._aligner

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from vcd_mandarin import __version__
+from vcd_mandarin.digests import digest_file
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.runs.inputs import MODEL_OPTIONS, Run
 from vcd_mandarin.settings import conf_file, conf_lines, values_in_force
@@ -91,7 +92,7 @@ def why_outdated(run: Run, name: str) -> str | None:
         if not Path(path).is_file():
             return f"{path} is gone"
         now = Path(path).stat()
-        if now.st_size != size or (now.st_ctime_ns != changed and _digest(Path(path)) != digest):
+        if now.st_size != size or (now.st_ctime_ns != changed and digest_file(Path(path)) != digest):
             return f"{path} has changed"
     return None
 
@@ -141,22 +142,29 @@ def _discard(run: Run, name: str) -> None:
 def _basis(run: Run, name: str) -> dict[str, str]:
     """All that a stage is made from but the user's files, each under a name fit for a message."""
     stage, inputs = STAGES[name], run.inputs()
+    conf_dir = Path(inputs["conf_dir"])
     basis = {"the recipe's version": __version__, "the work folder": str(run.work_dir)}
     basis |= {f"--{option.replace('_', '-')}": inputs.get(option, "") for option in stage.options}
     for file in stage.conf:
-        conf_dir = Path(inputs["conf_dir"])
         if file in ("mfcc.conf", "classes.conf"):  # a study's own file replaces these whole
             basis[file] = _digest_of([line for _, line in conf_lines(conf_file(file, conf_dir))])
         else:
             values = values_in_force(file, conf_dir)
             basis[file] = _digest_of({key: inputs.get(key.replace("-", "_"), values[key]) for key in values})
     if name in ("1", "2") and (binary := shutil.which("compute-mfcc-feats")):
-        basis["the Kaldi build"] = _digest(Path(binary))
+        basis["the Kaldi build"] = digest_file(Path(binary))
+    if name == "0" and _excludes_small_classes(inputs):
+        basis["--num-folds"] = values_in_force("protocol.conf", conf_dir)["num-folds"]
     if name == "0" and "audio_dir" in inputs:
         basis["the list of files in --audio-dir"] = _digest_of(_listing(inputs["audio_dir"], "**/*"))
     if name == "am":
         basis["the list of files in --model-dir"] = _digest_of(_listing(inputs["model_dir"], "*"))
     return basis | _upstream(run, name)
+
+
+def _excludes_small_classes(inputs: dict[str, str]) -> bool:
+    in_conf = values_in_force("cohort.conf", Path(inputs["conf_dir"]))["exclude-small-classes"]
+    return inputs.get("exclude_small_classes", in_conf).lower() == "true"
 
 
 def _upstream(run: Run, name: str) -> dict[str, str]:
@@ -210,12 +218,7 @@ def _listing(folder: str, pattern: str) -> list[str]:
 
 def _snapshot(paths: Iterable[Path]) -> Snapshot:
     found = ((path, path.stat()) for path in paths if path.is_file())
-    return {str(path): (status.st_size, status.st_ctime_ns, _digest(path)) for path, status in found}
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return {str(path): (status.st_size, status.st_ctime_ns, digest_file(path)) for path, status in found}
 
 
 def _digest_of(value: object) -> str:

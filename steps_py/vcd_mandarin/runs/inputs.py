@@ -24,7 +24,6 @@ _FROM_SHEET, _FROM_KALDI = ("audio_dir", "labels"), ("data_dir", "utt2class", "f
 _DEFAULTS = {
     "model_dir": str(RECIPE / "resources" / "starter_am"),
     "script": str(RECIPE / "resources" / "script.txt"),
-    "conf_dir": str(RECIPE / "conf"),
 }
 
 
@@ -50,7 +49,9 @@ class Run:
 
     def inputs(self) -> dict[str, str]:
         """The options of the command in progress, by name, with the defaults."""
-        return _DEFAULTS | _read(self.state / "command.json")
+        # protocol.conf tells the conf/ that `vcd-mandarin init` writes from that of another Kaldi recipe.
+        home = self.work_dir if (self.work_dir / "conf" / "protocol.conf").exists() else RECIPE
+        return _DEFAULTS | {"conf_dir": str(home / "conf")} | _read(self.state / "command.json")
 
     def propose(self, given: dict[str, str]) -> dict[str, str]:
         """Combine `given` with what is remembered, and return the remembered options that still apply."""

@@ -17,7 +17,8 @@ from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.sheet import read_sheet
 from vcd_mandarin.errors import UsageError
-from vcd_mandarin.settings import conf_file
+from vcd_mandarin.protocol.settings import ProtocolSettings
+from vcd_mandarin.settings import conf_file, load_settings
 from vcd_mandarin.tables import write_text
 
 
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from-dir", type=Path, default=Path(), help="where wav.scp's paths and commands start"
     )
     parser.add_argument("--covariates", default="", metavar="A,B", help="further columns, or utt2A and utt2B")
-    parser.add_argument("--min-class-patients", type=positive, default=5, help="the smallest class allowed")
+    parser.add_argument("--min-class-patients", type=positive, help="default: protocol.conf's --num-folds")
     parser.add_argument("--sources", type=Path, metavar="FILE", help="gets the path of every input file")
     add_shared_arguments(parser)
 
@@ -44,7 +45,8 @@ def run(args: argparse.Namespace) -> None:
         class_of,
         settings,
         args.out.resolve(),
-        min_class_patients=args.min_class_patients,
+        min_class_patients=args.min_class_patients
+        or load_settings(ProtocolSettings, args.conf_dir).num_folds,
         num_jobs=args.nj,
     )
     if args.sources:

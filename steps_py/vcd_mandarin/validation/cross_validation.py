@@ -69,7 +69,7 @@ def cross_validate(
         probabilities,
         np.array(by_phoneme, dtype=np.int16).reshape(len(phonemes), len(fold)),
         np.array(by_position, dtype=np.int16).reshape(-1, len(fold)),
-        np.mean(experts_used or [[0.0] * len(phonemes)], axis=0),
+        np.mean(experts_used or [[False] * len(phonemes)], axis=0),
     )
 
 

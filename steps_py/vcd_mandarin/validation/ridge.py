@@ -28,11 +28,18 @@ class Basis:
     centre: Floats
 
     def expand(self, features: Floats) -> Floats:
-        scaled = np.nan_to_num(np.clip(features - self.mean, -self.limit, self.limit)) * self.scale
-        if len(self.anchors):
-            lengths = (scaled**2).sum(axis=1)[:, None] + (self.anchors**2).sum(axis=1)
-            scaled = np.exp(scaled @ self.anchors.T - lengths / 2)
-        return np.asarray(scaled - self.centre)
+        raw = np.exp(-self.square_distances(features) / 2) if len(self.anchors) else self._scaled(features)
+        return np.asarray(raw - self.centre)
+
+    def square_distances(self, features: Floats) -> Floats:
+        """(recordings, anchors)."""
+        scaled = self._scaled(features)
+        lengths = (scaled**2).sum(axis=1)[:, None] + np.einsum("ij,ij->i", self.anchors, self.anchors)
+        return np.asarray(lengths - 2 * scaled @ self.anchors.T)
+
+    def _scaled(self, features: Floats) -> Floats:
+        deviations = np.clip(features - self.mean, -self.limit, self.limit)
+        return np.where(np.isnan(deviations), 0, deviations * self.scale)
 
 
 def fit_basis(features: Floats, kernel: Kernel, column_weights: Floats) -> Basis:

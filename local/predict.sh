@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Applies a saved model to new recordings, and prints a TSV row for each:
+#   file  prediction  p_<class>...  phonemes  reason  trained_on
+#
+# Usage: local/predict.sh [options] SAVED_MODEL AUDIO_FILE_OR_FOLDER...
+#   --labels SHEET            sex, age and passages; with diagnoses, the model is also scored
+#   --scores FILE             write those scores as TSV too
+#   --prevalences A=0.7,B=0.3 how common each class is (default: equally common)
+#   --channel N               the microphone's channel (default: as in training)
+#   --nj J                    parallel jobs (default: all cores)
+#   The lines of conf/cohort.conf are options too, such as --diagnosis-column.
+#
+# The prediction is `unsure`, with a reason, where the model abstains. A file that cannot be read gets such
+# a row as well, and makes the exit status 1. SAVED_MODEL is the folder exp/<name>/model, wherever it now is.
+# shellcheck source=local/common.sh
+. "$(dirname -- "$0")/common.sh"
+local=$VCD_ROOT/local
+
+labels='' scores='' prevalences='' channel='' nj=$(num_cores)
+declare_cohort_options
+parse_options "labels scores prevalences channel nj ${cohort_options[*]}" "$@"
+((${#positional[@]} >= 2)) || usage_error "expected SAVED_MODEL and at least one audio file or folder"
+require_number nj 1
+[[ -z $scores || -n $labels ]] || usage_error "--scores needs --labels"
+model=${positional[0]}
+
+"$local/setup.sh"
+trained_channel=$(vcd_step check-model --prevalences="$prevalences" -- "$model")
+channel=${channel:-$trained_channel}
+work=$(mktemp -d)
+trap 'rm -rf -- "$work"' EXIT
+
+given -- labels channel
+inputs=("${flags[@]}")
+given --set= "${cohort_options[@]}"
+vcd_step prepare-audio --nj "$nj" --conf-dir="$model/conf" "${inputs[@]}" "${flags[@]}" \
+  -- "$work/data" "${positional[@]:1}"
+
+if [[ -s $work/data/wav.scp ]]; then
+  # The temporary folder is on this machine, so the jobs run here whatever cmd.sh says.
+  jobs=(--nj "$nj" --cmd run_local.sh)
+  "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir="$model/conf" "$work/data" "$work/mfcc"
+  "$local/make_ppg.sh" "${jobs[@]}" -- "$work/data" "$model/am" "$work/ppg"
+  "$local/pool.sh" "${jobs[@]}" --conf-dir="$model/conf" --script="$model/script.json" \
+    "$work/data" "$work/ppg" "$work/aligned"
+fi >&2
+
+given -- scores prevalences
+vcd_step predict "${flags[@]}" -- "$model" "$work/data" "$work/aligned"

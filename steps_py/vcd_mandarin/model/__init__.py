@@ -1,0 +1,1 @@
+"""Stage 6: the saved model, and prediction with it."""

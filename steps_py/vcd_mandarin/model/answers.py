@@ -1,0 +1,87 @@
+"""A saved model's answer for each file, from the output of stages 0 to 3."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from vcd_mandarin.archives import read_scp
+from vcd_mandarin.arrays import Floats
+from vcd_mandarin.cohort.records import Reason
+from vcd_mandarin.model.explain import phoneme_weights
+from vcd_mandarin.model.facts import read_facts
+from vcd_mandarin.model.limits import Limits
+from vcd_mandarin.model.saved import Model
+from vcd_mandarin.tables import number, read_keyed, read_tsv
+from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
+from vcd_mandarin.validation.observations import load_observations
+
+UNSURE = "unsure"
+
+_PHONEMES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    file: str
+    speaker: str
+    diagnosis: str  # the class in the sheet, if any
+    reason: str = ""  # why the model abstains
+    probabilities: Floats | None = None
+    phonemes: list[str] = field(default_factory=list)
+    sex: str = ""
+    age: float = np.nan
+    trained_on: bool = False
+    bad_file: bool = False
+
+
+def answer_all(model: Model, data_dir: Path, aligned_dir: Path, prevalences: Sequence[float]) -> list[Answer]:
+    """One answer per file, in the order that they were given."""
+    answers = {answer.file: answer for answer in _not_decoded(data_dir)}
+    if read_keyed(data_dir / "wav.scp"):
+        answers |= {answer.file: answer for answer in _decoded(model, data_dir, aligned_dir, prevalences)}
+    order = (data_dir / "order.txt").read_text(encoding="utf-8", errors="surrogateescape")
+    return [answers[file] for file in order.split("\n")[:-1]]
+
+
+def _not_decoded(data_dir: Path) -> Iterator[Answer]:
+    for row in read_tsv(data_dir / "excluded.tsv"):
+        reason = f"{row['reason']}: the file {row['detail']}"
+        bad_file = row["reason"] not in (Reason.SILENT, Reason.TOO_SHORT)
+        yield Answer(row["file"], row["speaker"], row["class"], reason, bad_file=bad_file)
+
+
+def _decoded(
+    model: Model, data_dir: Path, aligned_dir: Path, prevalences: Sequence[float]
+) -> Iterator[Answer]:
+    seen, facts = load_observations(data_dir, aligned_dir), read_facts(data_dir, aligned_dir)
+    keys, digests = (
+        {row["utterance"]: row for row in read_tsv(data_dir / "key.tsv")},
+        read_keyed(data_dir / "utt2hash"),
+    )
+    phone_ids, positions = read_scp(aligned_dir / "ali.scp"), read_scp(aligned_dir / "positions.scp")
+    about = model.description
+    limits, probabilities = Limits(**about.limits), model.probabilities(seen, prevalences)
+    nearest = model.classifier.terms[0].basis.square_distances(model.views(seen)[0].features).min(axis=1)
+
+    for row, utterance in enumerate(sorted(facts)):
+        known = facts[utterance]
+        reason = limits.reason_to_abstain(known)
+        if not reason and about.method == WITH_DEMOGRAPHICS and not (known["sex"] or known["age"]):
+            reason = "this model needs the patient's sex and age; give them with --labels"
+        weights = phoneme_weights(
+            model, seen.take(np.array([row])), phone_ids[utterance] - 1, positions[utterance]
+        )
+        heaviest = [index for index in np.argsort(-weights)[:_PHONEMES_SHOWN] if weights[index] > 0]
+        yield Answer(
+            keys[utterance]["file"],
+            keys[utterance]["original_speaker"],
+            known["class"],
+            reason,
+            probabilities=None if reason else probabilities[row],
+            phonemes=[] if reason else [seen.features.phones[index] for index in heaviest],
+            sex=known["sex"],
+            age=number(known["age"]),
+            trained_on=digests[utterance] in about.trained_on or nearest[row] < about.copy_distance,
+        )
