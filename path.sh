@@ -1,13 +1,18 @@
 # shellcheck shell=bash
 # Chooses Python, Kaldi and the folder that local/setup.sh installs them in.
-#   VCD_DEPS     that folder (default: .deps in the recipe)
+#   VCD_DEPS     that folder (default: .deps in the recipe, or the user's cache if it came from a wheel)
 #   VCD_PYTHON   a Python that already has the packages (default: the one in VCD_DEPS)
 #   KALDI_ROOT   a built Kaldi (default: a checkout three folders up, one on PATH, or the one in VCD_DEPS)
 
 vcd_here=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 VCD_ROOT=$(cd -P -- "$vcd_here/local/.." && pwd)
 export VCD_ROOT
-export VCD_DEPS=${VCD_DEPS:-$VCD_ROOT/.deps}
+if [[ -d $VCD_ROOT/steps_py ]]; then
+  export VCD_DEPS=${VCD_DEPS:-$VCD_ROOT/.deps}
+else # installed from a wheel, whose command sets VCD_PYTHON
+  export VCD_DEPS=${VCD_DEPS:-${XDG_CACHE_HOME:-$HOME/.cache}/vcd_mandarin}
+fi
+[[ $VCD_DEPS == /* ]] || VCD_DEPS=$PWD/$VCD_DEPS
 export VCD_PYTHON=${VCD_PYTHON:-$VCD_DEPS/venv/bin/python}
 
 vcd_prepend_path() {

@@ -1,6 +1,9 @@
+import shutil
+from types import SimpleNamespace
+
 import pytest
 
-from tests.helpers import SHARED
+from tests.helpers import ROOT, SHARED, sh, vcd_step, write_quick_conf
 
 
 @pytest.fixture(scope="session")
@@ -8,3 +11,18 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the speech data in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory):
+    """A finished run on 36 simulated patients. Tests only read it."""
+    work = tmp_path_factory.mktemp("small_run")
+    cohort, data = work / "cohort", work / "data" / "small"
+    vcd_step("make-demo", "--nj", 2, "--patients", 36, cohort)
+    write_quick_conf(work / "conf", min_patients=17)
+    command = [ROOT / "run.sh", "--work-dir", work, "--name", "small"]
+    inputs = ["--audio-dir", cohort / "audio", "--labels", cohort / "labels.csv"]
+    sh(*command, *inputs, "--stop-stage", 0)
+    shutil.copy(cohort / "SIMULATED", data)
+    output = sh(*command).stdout
+    return SimpleNamespace(work=work, data=data, exp=work / "exp" / "small", cohort=cohort, output=output)

@@ -1,7 +1,9 @@
 """What the tests of several stages share."""
 
+import csv
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -21,3 +23,20 @@ def sh(*argv, cwd=None, env=None, check=True):
     if check:
         assert done.returncode == 0, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
+
+
+def tsv(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def vcd_step(*argv, **options):
+    return sh(sys.executable, "-m", "vcd_mandarin", *argv, **options)
+
+
+def write_quick_conf(folder, min_patients):
+    """Settings for a cohort too small for the paper's threshold, with less training."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "protocol.conf").write_text(f"--min-patients={min_patients}\n--num-seeds=1\n--nn-epochs=10\n")
+    (folder / "validate.conf").write_text("--permutation-seeds=1\n")
+    return folder

@@ -1,0 +1,73 @@
+"""Runs and saved models, for notebooks. docs/python.md shows their use."""
+
+import csv
+import io
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.model.saved import Model, load_model
+from vcd_mandarin.recipe import RECIPE, script_environment
+from vcd_mandarin.runs.inputs import Run
+from vcd_mandarin.study import Study, load_study
+from vcd_mandarin.tables import number, read_tsv
+from vcd_mandarin.validation.observations import Observations, load_observations
+
+__all__ = ["LoadedRun", "Model", "UserError", "load_model", "load_run", "predict"]
+
+Table = list[dict[str, str | float]]
+
+# Every other column holds numbers. These stay text even where they look like one, as a class "01" does.
+_TEXT_COLUMNS = {
+    *(
+        "group",
+        "method",
+        "classifier",
+        "statistic",
+        "role",
+        "data",
+        "skipped",
+        "reason",
+        "covariate",
+        "value",
+    ),
+    *("file", "utterance", "speaker", "class", "prediction", "phoneme", "phonemes"),
+    *("in_script", "named", "trained_on"),
+}
+
+
+@dataclass(frozen=True)
+class LoadedRun:
+    study: Study  # ids, labels and pooled MFCCs
+    observations: Observations  # what a saved model takes, in the same order
+    tables: dict[str, Table]  # results/NAME.tsv by NAME; an empty number is NaN
+
+
+def _typed(rows: list[dict[str, str]]) -> Table:
+    return [
+        {name: cell if name in _TEXT_COLUMNS else number(cell) for name, cell in row.items()} for row in rows
+    ]
+
+
+def load_run(name: str, work_dir: Path | str = ".") -> LoadedRun:
+    """A run that has finished stage 3, with whatever results it has."""
+    run = Run(Path(work_dir), name)
+    if not (run.state / "3.json").exists():
+        raise UserError(f"{run.exp} is not a run that has finished stage 3")
+    return LoadedRun(
+        load_study(run.data, run.exp / "aligned"),
+        load_observations(run.data, run.exp / "aligned"),
+        {path.stem: _typed(read_tsv(path)) for path in sorted(run.exp.glob("results/*.tsv"))},
+    )
+
+
+def predict(model_dir: Path | str, *audio: Path | str) -> Table:
+    """The rows that local/predict.sh prints for these files or folders."""
+    command = ["bash", RECIPE / "local" / "predict.sh", "--", model_dir, *audio]
+    done = subprocess.run(
+        list(map(str, command)), env=script_environment(), capture_output=True, encoding="utf-8"
+    )
+    if not done.stdout:
+        raise UserError(done.stderr.strip().removeprefix("error: "))
+    return _typed(list(csv.DictReader(io.StringIO(done.stdout), delimiter="\t")))
