@@ -29,11 +29,12 @@ def resized(study, size):
 
 
 def with_commonest_phonemes(study, count):
-    """`study` with all but the `count` phonemes that most recordings have marked absent."""
+    """`study` with only its `count` commonest phonemes, less any that a tenth of the recordings lack."""
     old = study.features
     found = (old.counts > 0).sum(axis=0) * [not is_silence(phone) for phone in old.phones]
     counts = old.counts.copy()
     counts[:, np.argsort(-found, kind="stable")[count:]] = 0
+    counts[:, found < 0.9 * len(counts)] = 0
     return replace(study, features=Features(old.phones, old.pooled, counts, old.whole))
 
 

@@ -4,15 +4,20 @@
 
 Stage 4 is local/sweep.sh itself, start-up included, on one group. The stock version runs on a random
 sample of the same cells (a cell is one phoneme, seed and fold). Both have one thread.
+
+Cells should have the stated size, so only phonemes that nine in ten patients have are used. Where
+those are few, more seeds make up the number of cells. A study like the paper's has 17,850.
 """
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +26,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.cohorts import resized, with_commonest_phonemes
 from benchmarks.stock import stock_network, stock_svm
 from benchmarks.stored_study import store_study
+from vcd_mandarin.protocol.plan import ranked_phonemes
 from vcd_mandarin.protocol.scores import GroupScores, load_scores
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.sweep import cells
@@ -29,9 +35,9 @@ from vcd_mandarin.settings import load_settings
 from vcd_mandarin.study import load_study
 
 SETTINGS = load_settings(ProtocolSettings, None)
-# Patients: phonemes beside the whole recording, and cells sampled for the stock version.
-SIZES = {60: (59, 120), 345: (11, 30), 1000: (3, 8)}
-SCALING_PATIENTS, SCALING_PHONEMES = 345, 29
+# Patients: cells for stage 4, and how many of them the stock version gets.
+SIZES = {60: (4000, 80), 345: (800, 24), 1000: (200, 8)}
+SCALING_PATIENTS, SCALING_CELLS = 345, 2500
 MEMORY_PATIENTS = 3450
 
 # A child's peak memory starts at its parent's, so a small process stands between.
@@ -51,7 +57,13 @@ class Run:
     scores: GroupScores
 
 
-def run_stage(study, nj=1, num_seeds=SETTINGS.num_seeds):
+def with_cells(study, count):
+    """`study` with fewer phonemes, and a number of seeds, which make about `count` cells."""
+    study = with_commonest_phonemes(study, count // (SETTINGS.num_seeds * SETTINGS.num_folds) - 1)
+    return study, round(count / (len(ranked_phonemes(study, SETTINGS)) * SETTINGS.num_folds))
+
+
+def run_stage(study, num_seeds, nj=1):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         stage = [RECIPE / "local/sweep.sh", f"--nj={nj}", f"--num-seeds={num_seeds}"]
@@ -69,7 +81,8 @@ def run_stock(study, scores, count):
     random = np.random.default_rng(0)
     seconds, same = np.zeros(2), ([], [])
     for phoneme in np.resize(random.permutation(len(scores.phonemes)), count):
-        cell = random.choice(list(cells(study, scores.phonemes[phoneme], SETTINGS, scores.fold)))
+        position = random.integers(scores.inner_accuracy[phoneme].size)
+        cell = next(islice(cells(study, scores.phonemes[phoneme], SETTINGS, scores.fold), position, None))
         start = time.process_time()
         by_svm = stock_svm(cell.task, SETTINGS)[1]
         middle = time.process_time()
@@ -94,23 +107,25 @@ def speed(source, args):
     print_header(
         "Patients (real)",
         "Rows a cell",
-        "Cells (stock sample)",
+        "Phonemes × seeds × folds",
+        "Stock sample, cells",
         "Stock SVM + NN, CPU ms a cell",
         "Stage 4, CPU ms a cell",
         "Ratio",
         "Same SVM predictions",
         "Same NN predictions",
     )
-    for size, (phonemes, sample) in SIZES.items():
+    for size, (wanted, sample) in SIZES.items():
         study, real = resized(source, size)
-        study, sample = with_commonest_phonemes(study, phonemes), max(1, round(sample * args.sample))
-        run = run_stage(study)
+        study, num_seeds = with_cells(study, wanted)
+        run, sample = run_stage(study, num_seeds), max(1, round(sample * args.sample))
         stock, same = run_stock(study, run.scores, sample)
         count = run.scores.inner_accuracy.size
         print_row(
             f"{size} ({real})",
             f"{(run.scores.svm >= 0).mean() * size:.0f}",
-            f"{count} ({sample})",
+            " × ".join(map(str, run.scores.inner_accuracy.shape)),
+            sample,
             f"{stock[0] * 1000:.0f} + {stock[1] * 1000:.0f}",
             f"{run.cpu_seconds / count * 1000:.1f}",
             f"{stock.sum() * count / run.cpu_seconds:.0f}",
@@ -119,8 +134,10 @@ def speed(source, args):
 
 
 def scaling(source, args):
-    study = with_commonest_phonemes(resized(source, SCALING_PATIENTS)[0], SCALING_PHONEMES)
-    one, two = run_stage(study, nj=1), run_stage(study, nj=2)
+    # Jobs share out phonemes, so this part needs many: all that the protocol ranks.
+    study = resized(source, SCALING_PATIENTS)[0]
+    num_seeds = math.ceil(SCALING_CELLS / (len(ranked_phonemes(study, SETTINGS)) * SETTINGS.num_folds))
+    one, two = run_stage(study, num_seeds, nj=1), run_stage(study, num_seeds, nj=2)
     fields = ("inner_accuracy", "svm", "nn")
     same = all(getattr(one.scores, f).tobytes() == getattr(two.scores, f).tobytes() for f in fields)
     print_header("Patients", "Cells", "One job, wall s", "Two jobs, wall s", "Ratio", "Identical scores")
