@@ -4,10 +4,11 @@ import re
 
 _SYLLABLE = re.compile(r"(zh|ch|sh|[bpmfdtnlgkhjqxrzcsyw]?)([a-z]+)([1-5])")
 
-_FINALS = frozenset(
+_FINAL_NAMES = (
     "a ai an ang ao e ei en eng er i ia ian iang iao ie in ing iong iu o ong ou "
-    "u ua uai uan uang ueng ui un uo v van ve vn".split()
+    "u ua uai uan uang ueng ui un uo v van ve vn"
 )
+_FINALS = frozenset(_FINAL_NAMES.split())
 
 # Pinyin's y and w stand for a glide that AISHELL-1 writes twice: as an initial, and inside the final.
 _GLIDE_FINALS = {

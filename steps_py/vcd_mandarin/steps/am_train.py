@@ -1,6 +1,7 @@
 """Train the network on an aligned training folder, or continue from its checkpoint.pt."""
 
 import argparse
+import sys
 from pathlib import Path
 from statistics import fmean
 
@@ -44,5 +45,7 @@ def run(args: argparse.Namespace) -> None:
             partial = checkpoint.with_suffix(".partial")
             torch.save(trainer.state(), partial)
             partial.replace(checkpoint)
-            tqdm.write(f"update {trainer.done} of {args.updates}: cross-entropy {fmean(losses):.3f}")
+            tqdm.write(
+                f"update {trainer.done} of {args.updates}: cross-entropy {fmean(losses):.3f}", sys.stderr
+            )
             losses.clear()

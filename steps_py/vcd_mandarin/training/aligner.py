@@ -123,7 +123,7 @@ def _state_path(example: Example, gaussians: Gaussians) -> Ints:
     return _viterbi(scores, example.unit_of_state == SILENCE)
 
 
-@numba.njit
+@numba.njit(cache=True)
 def _viterbi(scores: Floats, silent: Bools) -> Ints:
     """Best left-to-right path through (frames, states), which may jump over any silence."""
     frames, states = scores.shape

@@ -71,13 +71,13 @@ def change_voice(spectrum: Floats, pitch_hz: float, hoarseness: float, rng: Gene
     depth = float(shift**0.3 * rng.uniform(0.85, 1.2) * (1 - hoarseness / 2))
 
     # Higher voices tend to come from shorter vocal tracts; each formant region also moves on its own.
-    stretch = shift**0.22 * np.exp(rng.normal(0, 0.05) + rng.normal(0, 0.04, len(WARP_KNOTS_HZ)))
+    stretch = shift**0.22 * np.exp(rng.normal(0, 0.06) + rng.normal(0, 0.05, len(WARP_KNOTS_HZ)))
     stretch[-1] = max(stretch[-1] ** 0.5, 1.0)
     warped = _cosines(np.interp(BIN_HZ, WARP_KNOTS_HZ * stretch, WARP_KNOTS_HZ))
 
     # A colouring that depends on the sound itself, which mean normalisation cannot undo.
     centred = cepstra[:, :8] - cepstra[:, :8].mean(axis=0)
-    mixing = _curves(rng, 8, BIN_HZ) * np.float32(rng.uniform(0, 0.25))
+    mixing = _curves(rng, 8, BIN_HZ) * np.float32(rng.uniform(0, 0.35))
     changed: Floats = cepstra @ warped + centred @ mixing + depth * harmonics.take(source, axis=1)
     return changed
 
@@ -107,7 +107,7 @@ def _white_noise() -> Floats:
 
 
 def _fluctuation(rng: Generator, frames: int) -> Floats:
-    return _white_noise()[rng.integers(len(_white_noise()), size=frames)]
+    return _white_noise().take(rng.integers(len(_white_noise()), size=frames), axis=0)
 
 
 def _through_room(power: Floats, rng: Generator) -> Floats:

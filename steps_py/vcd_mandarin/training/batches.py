@@ -50,10 +50,10 @@ def splice_row(utterances: Sequence[Stored], rng: Generator) -> tuple[Floats, In
     spliced = rng.random() < SPLICED_SHARE
     frames, labels, length = [], [], 0
     while length < ROW_FRAMES:
-        utterance = utterances[rng.integers(len(utterances))]
+        utterance = utterances[int(rng.integers(len(utterances)))]
         cuts = _syllable_edges(utterance.labels)
         first = rng.integers(len(cuts) - 1) if spliced or rng.random() < 0.6 else 0
-        last = min(first + rng.integers(2, 7), len(cuts) - 1) if spliced else -1
+        last = min(int(first + rng.integers(2, 7)), len(cuts) - 1) if spliced else -1
         times = np.arange(cuts[first], cuts[last] - 0.5, tempo * rng.uniform(0.9, 1.1)).astype(int)
         if rng.random() < PAUSE_SHARE:
             times = np.append(times, _pause(utterance.labels, rng))

@@ -53,7 +53,7 @@ def sequence_gradient(posteriors: Floats, labels: Ints) -> Floats:
     return gradient
 
 
-@numba.njit
+@numba.njit(cache=True)
 def _chain_occupancy(emissions: Floats) -> Floats:
     """Forward-backward through (frames, states) in order; a path may start and end in any state."""
     frames, states = emissions.shape
@@ -78,7 +78,7 @@ def _chain_occupancy(emissions: Floats) -> Floats:
     return forward
 
 
-@numba.njit(fastmath=True)
+@numba.njit(cache=True, fastmath=True)
 def _loop_occupancy(emissions: Floats, is_final: Bools) -> Floats:
     """Forward-backward over every path in which an initial leads to a final, and a final or silence
     to an initial or silence. Each frame costs one pass over the units, not one over their pairs."""
@@ -87,7 +87,7 @@ def _loop_occupancy(emissions: Floats, is_final: Bools) -> Floats:
     forward = emissions.astype(np.float64)
     for frame in range(1, len(emissions)):
         forward[frame] *= _spread(forward[frame - 1], is_initial, is_final)
-    backward = np.ones(emissions.shape[1])
+    backward: Floats = np.ones(emissions.shape[1])
     occupancy = np.empty_like(emissions)
     for frame in range(len(emissions) - 1, -1, -1):
         both = forward[frame] * backward
@@ -96,7 +96,7 @@ def _loop_occupancy(emissions: Floats, is_final: Bools) -> Floats:
     return occupancy
 
 
-@numba.njit(fastmath=True)
+@numba.njit(cache=True, fastmath=True)
 def _spread(weights: Floats, sources: Bools, targets: Bools) -> Floats:
     """One step, rescaled: `targets` are entered from `sources`, and all other units from the rest."""
     total, inside, outside = 0.0, 0.0, 0.0

@@ -14,7 +14,7 @@ from vcd_mandarin.training.units import BASE_OF_UNIT, BASES, TONE_OF_UNIT
 WIDTH = 256
 PITCH_WIDTH = 64
 DILATIONS = (1, 1, 2, 2, 3, 3)
-DROPOUT = 0.1
+DROPOUT = 0.15
 
 
 class Dense(nn.Module):
@@ -31,7 +31,7 @@ class Dense(nn.Module):
         if reach := max(self.offsets):
             length, padded = x.shape[1], functional.pad(x, (0, 0, reach, reach))
             x = torch.cat([padded.narrow(1, reach + at, length)[:, :: self.stride] for at in self.offsets], 2)
-        return functional.relu(self.norm(self.linear(x.flatten(0, 1)))).unflatten(0, x.shape[:2])
+        return functional.relu(self.norm(self.linear(x.flatten(0, 1)))).view(*x.shape[:2], -1)
 
 
 class Convolution(nn.Module):
@@ -69,6 +69,7 @@ class Network(nn.Module):
             Convolution(1, 32, 5, (SUBSAMPLING, 2)),
             Convolution(32, 32, 3, (1, 1)),
             Convolution(32, 64, 3, (1, 2)),
+            Convolution(64, 64, 3, (1, 1)),
         )
         self.pitch = Dense(NUM_PITCH, PITCH_WIDTH, (-6, -4, -2, -1, 0, 1, 2, 4, 6), SUBSAMPLING)
         self.merge = Dense(64 * NUM_MELS // 4 + PITCH_WIDTH, WIDTH)

@@ -35,8 +35,8 @@ def write_shard(folder: Path, shard: int, matrices: Iterable[tuple[str, Floats]]
     """Write `matrices` one at a time, with every frame marked as unaligned."""
     index = []
     with (
-        open(folder / f"frames.{shard}.f16", "wb") as frames,
-        open(folder / f"labels.{shard}.u8", "wb") as labels,
+        (folder / f"frames.{shard}.f16").open("wb") as frames,
+        (folder / f"labels.{shard}.u8").open("wb") as labels,
     ):
         for name, matrix in matrices:
             if matrix.shape[1] != FRAME_WIDTH:

@@ -24,7 +24,8 @@ class Trainer:
         self.updates, self.done, self.device = updates, 0, device
         self.network = Network().to(device)
         decay = 1 - 1 / max(AVERAGED_SHARE * updates, 1)
-        self.average = AveragedModel(self.network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+        moving_average = get_ema_multi_avg_fn(decay)  # type: ignore[no-untyped-call]
+        self.average = AveragedModel(self.network, multi_avg_fn=moving_average, use_buffers=True)
         named = dict(self.network.named_parameters())
         hidden = [name for name, weight in named.items() if weight.ndim == 2 and name != "output.weight"]
         matrices = [named.pop(name) for name in hidden]
@@ -82,5 +83,5 @@ def averaged_network(state: dict[str, Any]) -> Network:
 def _has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in it; emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
