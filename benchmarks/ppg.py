@@ -116,7 +116,8 @@ def timed(commands, work):
 
 
 def kaldi_sequence(model, xent, nj):
-    extract = f"steps/online/nnet2/extract_ivectors_online.sh --nj {nj} --compress false data exp/nnet3/extractor iv"
+    extract = f"steps/online/nnet2/extract_ivectors_online.sh --nj {nj} --compress false"
+    extract += " data exp/nnet3/extractor iv"
     return f"""export PATH=$PWD/no_sleep:$PWD/utils:$PATH
         steps/make_mfcc_pitch.sh --nj {nj} --compress false --mfcc-config conf/mfcc_hires.conf \\
           --pitch-postprocess-config conf/no_noise.conf data
@@ -159,13 +160,15 @@ def main():
         kaldi(f'chmod +x no_sleep/sleep; ln -s "{scripts}/steps" "{scripts}/utils" .', work)
         # numba compiles once per installation.
         kaldi(
-            f'mkdir one; head -1 audio/wav.scp >one/wav.scp; "{ROOT}/local/make_ppg.sh" one exp/chain/plain_small ours',
+            "mkdir one; head -1 audio/wav.scp >one/wav.scp; "
+            f'"{ROOT}/local/make_ppg.sh" one exp/chain/plain_small ours',
             work,
         )
 
         print(f"{args.recordings} recordings of about 30 s, {pdfs} pdfs, --nj {args.nj}\n")
         print(
-            "| Output | i-vectors | Kaldi (s) | Ours (s) | Speed-up | In CPU time | Same best phone | Largest difference |"
+            "| Output | i-vectors | Kaldi (s) | Ours (s) | Speed-up | In CPU time | "
+            "Same best phone | Largest difference |"
         )
         print("|---|---|---|---|---|---|---|---|")
         for xent, size in (("true", "small"), ("false", "small"), ("false", "large")):

@@ -31,8 +31,9 @@ def phone_table(phones):
 
 
 def topology(num_phones, chain):
+    ids = " ".join(str(n + 1) for n in range(num_phones))
     return (
-        f"<Topology> <TopologyEntry> <ForPhones> {' '.join(str(n + 1) for n in range(num_phones))} </ForPhones> "
+        f"<Topology> <TopologyEntry> <ForPhones> {ids} </ForPhones> "
         f"{_CHAIN_STATE if chain else _PLAIN_STATE} <Transition> 0 0.5 <Transition> 1 0.5 </State> "
         "<State> 1 </State> </TopologyEntry> </Topology>\n"
     )

@@ -40,7 +40,7 @@ def lay_out(folder, files, changes):
         ),
         ({f"{EXTRACTOR}/final.ie": None}, OFFLINE, ["final.ie", "--ivector-extractor"]),
         ({f"{EXTRACTOR}/final.dubm": None}, OFFLINE, ["final.dubm is missing"]),
-        ({"exp/nnet3/other/final.ie": ""}, OFFLINE, ["several", "--ivector-extractor"]),
+        ({"exp/nnet3/other/final.ie": ""}, OFFLINE, ["nnet3/other", "--ivector-extractor"]),
         ({f"{TDNN}/final.ie.id": "a", f"{EXTRACTOR}/final.ie.id": "b"}, OFFLINE, ["final.ie.id"]),
         ({f"{TDNN}/phones.txt": None}, OFFLINE, ["phones.txt", "--phones"]),
         ({f"{TDNN}/phones.txt": phone_table("abc")}, OFFLINE, ["1 to 5", "lists 3", "--phones"]),
@@ -155,7 +155,8 @@ def test_phones_with_the_same_pdfs_are_marked_and_shared_by_their_alignments(tmp
     write_files(tmp_path / "exp/ali", files)
     builders.kaldi(
         """gmm-init-mono --shared-phones=sets topo 1 final.mdl tree
-        mkdir ../nnet; cp tree ../nnet; nnet3-init nnet.config - | nnet3-am-init final.mdl - ../nnet/final.mdl""",
+        mkdir ../nnet; cp tree ../nnet
+        nnet3-init nnet.config - | nnet3-am-init final.mdl - ../nnet/final.mdl""",
         tmp_path / "exp/ali",
     )
     files = {

@@ -15,7 +15,10 @@ OFFLINE_PITCH = (
     "compute-kaldi-pitch-feats scp:wav.scp ark:- | "
     "process-kaldi-pitch-feats --delta-pitch-noise-stddev=0 ark:- ark:-"
 )
-ONLINE_PITCH = "compute-and-process-kaldi-pitch-feats --config=online_pitch.conf --delta-pitch-noise-stddev=0 scp:wav.scp ark:-"
+ONLINE_PITCH = (
+    "compute-and-process-kaldi-pitch-feats --config=online_pitch.conf "
+    "--delta-pitch-noise-stddev=0 scp:wav.scp ark:-"
+)
 XENT = (
     "nnet3-copy --edits='remove-output-nodes name=output; rename-node old-name=output-xent new-name=output' "
     "final.mdl xent.raw; nnet3-compute --apply-exp --frame-subsampling-factor=3 $options xent.raw"
@@ -40,7 +43,8 @@ def by_hand(tmp_path_factory, parts, voices):
         }
         write_files(folder, configs | {"splice.conf": "--left-context=3\n--right-context=3\n"})
         ivectors = f"""awk '{{ print $1, $1 }}' wav.scp >spk2utt
-            ivector-extract-online2 --splice-config=splice.conf --cmvn-config=online_cmvn.conf --lda-matrix=final.mat \\
+            ivector-extract-online2 --splice-config=splice.conf --cmvn-config=online_cmvn.conf \\
+              --lda-matrix=final.mat \\
               --global-cmvn-stats=global_cmvn.stats --diag-ubm=final.dubm --ivector-extractor=final.ie \\
               --ivector-period={period} --max-count={max_count} ark:spk2utt ark:feats.ark ark:ivectors.ark
             options='--online-ivectors=ark:ivectors.ark --online-ivector-period={period}'"""
@@ -82,6 +86,8 @@ def test_online_pitch_and_the_xent_output_are_used_when_asked_for(ours, by_hand,
 def test_a_plain_nnet3_model_gives_its_own_output_every_10_ms(ours, by_hand, parts, tmp_path):
     files = layouts.aishell(parts, "plain")
     del files["conf/online_pitch.conf"]
+    # A decoy of the right dimension.
+    files["conf/mfcc.conf"] = "--num-mel-bins=40\n--num-ceps=40\n"
     assert_close(ours(files, TDNN), by_hand("plain", with_pitch(OFFLINE_PITCH), PLAIN, np.eye(5)), 1e-5)
     assert (tmp_path / "ppg/frame_shift").read_text() == "0.01\n"
 
@@ -106,7 +112,7 @@ def test_filterbanks_are_normalised_per_recording(ours, by_hand, parts):
 def test_online_cmvn_is_applied_where_the_model_is_marked_for_it(ours, by_hand, parts):
     files = layouts.filterbank(parts) | {
         f"{TDNN}/online_cmvn": "",
-        f"{TDNN}/cmvn_opts": "--config=conf/online_cmvn.conf\n",
+        f"{TDNN}/cmvn_opts": "--config conf/online_cmvn.conf\n",
         f"{TDNN}/global_cmvn.stats": (parts / "extractor/global_cmvn.stats").read_bytes(),
         "conf/online_cmvn.conf": "--global-frames=50\n",
     }

@@ -69,10 +69,11 @@ def _search(model: ModelDir) -> Path:
     inside = [folder for folder in found if folder.resolve().is_relative_to(model.root.resolve())]
     possible = [folder for folder in inside or found if not _has_other_id(model, folder)]
     certain = [folder for folder in possible if _id(folder) and _id(folder) == _id(model.root)]
-    if certain or len(possible) == 1:
+    # Outside a recipe, lying beside the model is no sign of belonging to it.
+    if certain or (len(possible) == 1 and (inside or model.recipe != model.root)):
         return (certain or possible)[0]
     if possible:
-        cause = f"several extractors could be its own ({', '.join(map(str, possible))})"
+        cause = f"nothing shows which extractor is its own (found: {', '.join(map(str, possible))})"
     elif found:
         cause = f"its final.ie.id differs from that of {', '.join(map(str, found))}"
     else:

@@ -129,7 +129,8 @@ def find_cmvn(model: ModelDir, extractor_stats: Path | None) -> tuple[Settings, 
         options = read_options(model.named_by(options, "config")) | options
         options.pop("config", None)
         has_window = not {"cmn-window", "global-frames", "speaker-frames"}.isdisjoint(options)
-        is_online = bool(model.own("online_cmvn") or has_window or (model.is_vosk and stats))
+        # Kaldi's training scripts leave global statistics beside a model only for online CMVN.
+        is_online = bool(model.own("online_cmvn") or stats or has_window)
         if not (config or is_online or model.is_vosk):
             raise UserError(
                 f"{model.root / 'cmvn_opts'} is missing, so the normalisation of the features is unknown. "

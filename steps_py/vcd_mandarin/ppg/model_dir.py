@@ -1,6 +1,7 @@
 """Where the layouts of Kaldi's recipes, prepare_online_decoding.sh and Vosk keep a model's files."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -76,7 +77,7 @@ class ModelDir:
         """The folder that holds the model's exp/, or else the model's own."""
         for path in (self.root, self.root.resolve()):
             for folder in path.parents[:3]:
-                if folder.name.startswith("exp"):
+                if re.fullmatch("exp([^a-z].*)?", folder.name):
                     return folder.parent
         return self.root
 

@@ -51,8 +51,8 @@ def read_options(path: Path | None) -> Options:
     text = re.sub("#.*", "", path.read_text(encoding="utf-8", errors="replace")) if path else ""
     options = {}
     for setting in re.split(r"(?:^|\s)--", text)[1:]:
-        name, has_value, value = setting.partition("=")
-        options[name.strip().lower().replace("_", "-")] = value.strip() if has_value else "true"
+        name, *value = re.split(r"\s*=\s*|\s+", setting.strip(), maxsplit=1)
+        options[name.lower().replace("_", "-")] = value[0] if value else "true"
     return options
 
 

@@ -33,8 +33,8 @@ def run(args: argparse.Namespace) -> None:
         rate = int.from_bytes(wav[24:28], "little")
         if rate < args.rate:
             raise UserError(
-                f"{key.decode(errors='replace')} is sampled at {rate} Hz, and the model needs {args.rate:g} Hz. "
-                "Use a model for this rate, or resample by a command in wav.scp"
+                f"{key.decode(errors='replace')} is sampled at {rate} Hz, and the model needs "
+                f"{args.rate:g} Hz. Use a model for this rate, or resample by a command in wav.scp"
             )
         if rate > args.rate:
             wav = _resampled(wav, round(args.rate))
