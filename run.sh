@@ -51,17 +51,18 @@ open_run
 jobs=(--nj "$nj" --cmd "$cmd")
 
 if in_stage 0 "check the sheet and the audio"; then
-  simulated=
   if [[ -z $audio_dir$data_dir ]]; then
-    simulated=$data/simulated audio_dir=$data/simulated/audio labels=$data/simulated/labels.csv
-    vcd_step make-demo --nj "$nj" "$simulated"
+    vcd_step make-demo --nj "$nj" "$data/simulated"
+    audio_dir=$data/simulated/audio labels=$data/simulated/labels.csv
   fi
   given -- audio_dir labels data_dir utt2class from_dir covariates channel
   inputs=("${flags[@]}")
   given --set= "${cohort_options[@]}"
   vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${inputs[@]}" "${flags[@]}" \
     --sources "$exp/state/sources" "$data"
-  if [[ -n $simulated ]]; then cp "$simulated/SIMULATED" "$data/"; else rm -f "$data/SIMULATED"; fi
+  # What make-demo wrote stays marked as simulated, under any --name.
+  rm -f "$data/SIMULATED"
+  [[ ! -f $audio_dir/../SIMULATED ]] || cp "$audio_dir/../SIMULATED" "$data/"
 fi
 
 if in_stage am "Importing the acoustic model"; then

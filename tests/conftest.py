@@ -1,4 +1,3 @@
-import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -22,7 +21,5 @@ def small_run(tmp_path_factory):
     write_quick_conf(work / "conf", min_patients=17)
     command = [ROOT / "run.sh", "--work-dir", work, "--name", "small"]
     inputs = ["--audio-dir", cohort / "audio", "--labels", cohort / "labels.csv"]
-    sh(*command, *inputs, "--stop-stage", 0)
-    shutil.copy(cohort / "SIMULATED", data)
-    output = sh(*command).stdout
+    output = sh(*command, *inputs).stdout
     return SimpleNamespace(work=work, data=data, exp=work / "exp" / "small", cohort=cohort, output=output)

@@ -73,6 +73,7 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
         validated=next(
             row for row in read_tsv(exp_dir / "results" / "validated.tsv") if row["role"] == "primary"
         ),
+        significance=validation.settings.significance,
         simulated=study.simulated,
         trained_on=sorted(digests[utterance] for utterance in study.utterances),
         copy_distance=_copy_distance(classifier.terms[0].basis.anchors),

@@ -35,9 +35,9 @@ def format_card(about: Description) -> str:
 |---|---|---|---|
 {classes}
 
-These figures are the row of `validated.tsv` for method `{about.method}` in group `{about.group}`. They come from
-cross-validating the procedure that was then run on all of those patients. Another clinic, microphone or text
-can score lower: measure that with `--labels`.
+These figures are the row of `validated.tsv` for method `{about.method}` in group `{about.group}`.
+They come from cross-validating the procedure that was then run on all of those patients. Another clinic,
+microphone or text can score lower: measure that with `--labels`.
 
 ## Use
 
@@ -52,11 +52,11 @@ It answers `unsure` for a recording that {text}, is noise, has under
 
 ## What it holds
 
-**One vector of measurements for each of the {len(about.trained_on)} training recordings**, from which their
-diagnoses can be worked out, and a digest of each one's audio. It holds no audio, name, chart number or file
-name, but someone who has a patient's recording can tell whether it was used. Share it as you would pseudonymised
-patient data.
+**One vector of measurements for each of the {len(about.trained_on)} training recordings**, from which
+their diagnoses can be worked out, and a digest of each one's audio. It holds no audio, name, chart number
+or file name, but someone who has a patient's recording can tell whether it was used. Share it as you would
+pseudonymised patient data.
 
-`am/` is the acoustic model, and `conf/` and `script.json` are the feature settings. Format {about.format}, written
-by vcd_mandarin {about.recipe_version}.
+`am/` is the acoustic model, and `conf/` and `script.json` are the feature settings.
+Format {about.format}, written by vcd_mandarin {about.recipe_version}.
 """

@@ -28,6 +28,7 @@ class Description:
     channel: int | None
     limits: dict[str, Any]
     validated: dict[str, str]  # its row of validated.tsv
+    significance: float
     simulated: bool
     trained_on: list[str]  # digests of the training audio
     copy_distance: float  # a vector this near a training vector is that recording in another coding
@@ -49,10 +50,11 @@ class Description:
             float(self.validated[name]) for name in ("uar", "uar_low", "uar_high", "chance")
         )
         lines.append(
-            f"Expected on new patients of the same clinic: UAR {uar:.1%} (95% interval {low:.1%} to {high:.1%}), "
-            f"where chance is {chance:.1%}; p = {float(self.validated['p_value']):.3f} against diagnoses "
-            "shuffled within sex and age."
+            f"Expected on new patients of the same clinic: UAR {uar:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%}), where chance is {chance:.1%}."
         )
+        if low <= chance or float(self.validated["p_value"]) > self.significance:
+            lines.append("Its study did not show that the voice tells more than chance, sex and age do.")
         return lines
 
     def parse_prevalences(self, text: str) -> list[float]:

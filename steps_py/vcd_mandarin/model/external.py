@@ -15,8 +15,8 @@ def score_cohort(
 ) -> tuple[list[dict[str, object]], list[str]]:
     """Rows with stage 5's metrics, and the same in words.
 
-    The first row counts `unsure` as wrong, and the second leaves it out. Recordings that the model was trained
-    on are left out of both, unless there are no others.
+    The first row counts `unsure` as wrong, and the second leaves it out. Recordings that the model was
+    trained on are left out of both, unless there are no others.
     """
     label_of = {fold(name): label for label, name in enumerate(classes)}
     diagnosed = [answer for answer in answers if answer.diagnosis]
@@ -24,9 +24,7 @@ def score_cohort(
     new = [answer for answer in known if not answer.trained_on]
     lines = []
     if others := sorted({answer.diagnosis for answer in diagnosed if fold(answer.diagnosis) not in label_of}):
-        lines.append(
-            f"Not scored: {len(diagnosed) - len(known)} with a class that the model lacks ({', '.join(others)})."
-        )
+        lines.append(f"Not scored: {len(diagnosed) - len(known)} of another class ({', '.join(others)}).")
     if new and len(new) < len(known):
         lines.append(f"Not scored: the {len(known) - len(new)} that the model was trained on.")
     elif known and not new:
@@ -90,6 +88,6 @@ def _in_words(scores: dict[str, float]) -> str:
         not np.isnan(scores["matched_uar"])
     )
     return (
-        f"UAR {scores['uar']:.1%}{interval} over {scores['classes']} classes, {accuracy}, AUC {scores['auc']:.3f}, "
-        f"calibration error {scores['calibration_error']:.1%}{matched}."
+        f"UAR {scores['uar']:.1%}{interval} over {scores['classes']} classes, {accuracy}, "
+        f"AUC {scores['auc']:.3f}, calibration error {scores['calibration_error']:.1%}{matched}."
     )

@@ -39,9 +39,10 @@ class Limits:
         if int(facts["distinct_phones"]) < self.min_distinct_phones:
             return "too few different sounds for connected speech"
         if self.needs_script and facts["is_reading"] != "yes":
-            return f"not a reading of the model's text: {float(facts['agreement']):.0%} of it was found"
+            found = float(facts["agreement"])
+            return f"another text than the model's, or too unclear to follow: {found:.0%} of it was found"
         if speech > self.max_speech_seconds:
-            return f"far more speech than the model's task: {speech:.1f} s; select the passage with start and end"
+            return f"far more speech than in training: {speech:.1f} s; give the passage's start and end"
         if rate < self.min_sample_rate:
             return f"recorded at {rate} Hz, and the model needs {self.min_sample_rate} Hz or more"
         if self.sex and facts["sex"] not in ("", self.sex):

@@ -116,8 +116,8 @@ def choose_run(work_dir: Path, name: str, *, resuming: bool) -> Run:
     run = Run(work_dir, name or (runs[0] if resuming and runs else DEMO))
     if not run.name[0].isalnum() or not all(letter.isalnum() or letter in "_.-" for letter in run.name):
         raise UsageError(f'--name takes letters and digits, then also "_", "." and "-", not "{name}"')
-    # Kaldi reads [...] after a path as a range of rows, and an scp file has one path a line.
-    if odd := set(str(work_dir)) & set("[]\n\r\t"):
+    # In an scp file, Kaldi takes [...] for a range of rows and | for a pipe, and there is one path a line.
+    if odd := set(str(work_dir)) & set("[]|\n\r\t"):
         raise UserError(f"Kaldi cannot read files under {work_dir}, for its {min(odd)!r}; use --work-dir")
     for folder in (run.data, run.exp):
         if not run.state.is_dir() and folder.is_dir() and any(folder.iterdir()):

@@ -1,0 +1,46 @@
+import json
+
+from tests.helpers import ROOT, sh, tsv, write_quick_conf
+
+
+def test_the_ranking_finds_the_planted_phonemes(small_run):
+    planted = set(json.loads((small_run.cohort / "SIMULATED").read_text())["planted"])
+    rows = tsv(small_run.exp / "results" / "phoneme_accuracy.tsv")
+    ranked = [row for row in rows if (row["group"], row["classifier"]) == ("all", "svm")]
+    ranked.sort(key=lambda row: -float(row["accuracy_mean"]))
+    assert len(ranked) > 50
+    assert {row["phoneme"] for row in ranked[:3]} == planted
+
+
+def test_every_table_says_that_it_is_simulated(small_run):
+    rows = [row for path in (small_run.exp / "results").iterdir() for row in tsv(path)]
+    assert {row["data"] for row in rows} == {"simulated"}
+    assert "simulated" in small_run.output.lower()
+
+
+def test_one_result_is_primary(small_run):
+    rows = tsv(small_run.exp / "results" / "validated.tsv")
+    assert [(row["group"], row["method"]) for row in rows if row["role"] == "primary"] == [
+        ("all", "recommended")
+    ]
+    assert {row["group"] for row in rows} == {"male", "female", "all"}
+
+
+def test_real_patients_run_to_the_report_and_sex_alone_earns_the_voice_no_credit(shared, tmp_path):
+    lines = (shared / "svd" / "types.csv").read_text().splitlines()
+    rows = [line.split(",")[:4] for line in lines[1:100]]
+    sheet = [lines[0], *(",".join([*row, {"M": "palsy", "F": "polyp"}[row[2]]]) for row in rows)]
+    (tmp_path / "labels.csv").write_text("\n".join(sheet))
+    write_quick_conf(tmp_path / "conf", min_patients=70)
+    inputs = ["--audio-dir", shared / "svd" / "audio", "--labels", "labels.csv", "--script", "none"]
+    summary = " ".join(sh(ROOT / "run.sh", "--name", "svd", *inputs, cwd=tmp_path).stdout.split())
+
+    primary = next(row for row in tsv(tmp_path / "exp/svd/results/validated.tsv") if row["role"] == "primary")
+    assert float(primary["uar"]) > 0.9
+    assert float(primary["p_value"]) == 1
+    assert "does as well as the voice" in summary or "do as well as the voice" in summary
+    assert [row["group"] for row in tsv(tmp_path / "exp/svd/results/groups.tsv") if row["skipped"]] == [
+        "male",
+        "female",
+    ]
+    assert (tmp_path / "exp/svd/report.html").exists()
