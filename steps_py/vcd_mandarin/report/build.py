@@ -1,5 +1,6 @@
 """Writes all of stage 7's files."""
 
+import shutil
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -40,7 +41,13 @@ def write_report(results: Results, num_jobs: int) -> None:
 
     figure_dir, table_dir = results.exp / "figures", results.exp / "tables"
     for folder in (figure_dir, table_dir, results.data / textgrids.FOLDER):
-        folder.mkdir(exist_ok=True)
+        if folder.exists():
+            shutil.rmtree(folder)
+        folder.mkdir()
+    for table in tables:
+        write_workbook(table_dir / f"{table.name}.xlsx", {table.name: table}, results.simulated)
+    write_review(results, outcomes)
+
     tasks: list[Callable[[], None]] = [
         partial(save_plot, plot, figure_dir, results.simulated) for plot in plots
     ]
@@ -49,10 +56,6 @@ def write_report(results: Results, num_jobs: int) -> None:
         for start in range(0, len(results.recordings), _TEXTGRIDS_PER_TASK)
     ]
     with ProcessPoolExecutor(min(num_jobs, _MAX_WORKERS)) as pool:
-        running = [pool.submit(task) for task in tasks]
-        for table in tables:
-            write_workbook(table_dir / f"{table.name}.xlsx", {table.name: table}, results.simulated)
-        write_review(results, outcomes)
-        for task in running:
+        for task in [pool.submit(task) for task in tasks]:
             task.result()
     write_text(results.exp / "report.html", render_page(results, tables, plots, figure_dir))

@@ -25,11 +25,13 @@ def caveats(results: Results) -> list[str]:
         *_confounding(results),
         *_small_class(results),
         *_non_readings(results),
+        *_no_patient_ids(results),
         "This is one cohort, cross-validated. Another clinic, microphone or mix of patients may give less, "
         "so confirm the result on an external cohort.",
         *notices(results),
-        f"The method knows only these {len(results.class_sizes(results.group))} classes, and gives one of them to any "
-        "voice. Unless one is healthy, it cannot tell healthy from ill. It is for research, not diagnosis.",
+        f"The method knows only these {len(results.class_sizes(results.group))} classes, and gives one of "
+        "them to any voice. Unless one is healthy, it cannot tell healthy from ill. It is for research, "
+        "not diagnosis.",
     ]
     return list(dict.fromkeys(found))
 
@@ -47,8 +49,8 @@ def groups_left_out(results: Results) -> list[str]:
     skipped = {row["group"]: row["skipped"] for row in results.table("groups") if row["skipped"]}
     unvalidated = {row["group"]: row["reason"] for row in results.table("not_validated")}
     return [
-        f"{wording.GROUPS[group]} were {'not analysed' if group in skipped else 'ranked, but not validated,'} "
-        f"as a group: {reason}."
+        f"{wording.GROUPS[group]} were "
+        f"{'not analysed' if group in skipped else 'ranked, but not validated,'} as a group: {reason}."
         for group, reason in (unvalidated | skipped).items()
     ]
 
@@ -56,17 +58,23 @@ def groups_left_out(results: Results) -> list[str]:
 def _confounding(results: Results) -> Iterator[str]:
     voice, known = results.voice, results.demographics(results.group)
     if rivals := real_rivals(results):
-        names = joined((rival_name(results, row) for row in rivals), "or")
+        names = joined(rival_name(results, row) for row in rivals)
         yield (
-            f"The classes can be told apart by {names} alone, as well as by the voice. "
+            f"The classes differ in {names}, which tells them apart no worse than the voice does. "
             "The score may reflect that, and not the disorder."
         )
     if known and is_above_chance(voice) and not voice.number("matched_uar_low") > voice.number("chance"):
         if voice["matched_uar_low"]:
             matched = wording.with_interval(*voice.interval("matched_uar"))
-            yield f"With the classes matched for {joined(known)}, the voice scores {matched}, which may be chance."
+            yield (
+                f"With the classes matched for {joined(known)}, the voice scores {matched}, which may be "
+                "chance."
+            )
         else:
-            yield f"The classes overlap too little in {joined(known)} to be compared on like patients."
+            yield (
+                f"Too few patients are alike in {joined(known)} across all the classes to give a matched "
+                "estimate."
+            )
     if missing := [name for name in ("sex", "age") if not results.knows(name, results.group)]:
         yield (
             f"No patient’s {joined(missing, 'or')} is known. A voice reveals both, so a difference in "
@@ -74,8 +82,16 @@ def _confounding(results: Results) -> Iterator[str]:
         )
     if not credits_voice(results):
         yield (
-            "This cohort does not show that the voice carries the diagnosis. That is no proof that it does not: "
-            f"the interval allows up to {percent(voice.number('uar_high'))}."
+            "This cohort does not show that the voice carries the diagnosis. That is no proof that it does "
+            f"not: the interval allows up to {percent(voice.number('uar_high'))}."
+        )
+
+
+def _no_patient_ids(results: Results) -> Iterator[str]:
+    if results.keys and all(row["original_speaker"] == row["file"] for row in results.keys):
+        yield (
+            "No patient ids were given, so each file counts as one patient. "
+            "If anyone was recorded twice, the scores are too high."
         )
 
 

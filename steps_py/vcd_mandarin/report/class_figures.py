@@ -11,10 +11,11 @@ from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.plotting import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Plot
 from vcd_mandarin.report.results import Results
 from vcd_mandarin.report.syllables import shade
-from vcd_mandarin.report.wording import decimal, percent
+from vcd_mandarin.report.wording import decimal, percent, text_width
 from vcd_mandarin.validation import metrics
 
 _COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
+_LETTERS_PER_INCH = 14
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -24,7 +25,8 @@ def class_plots(results: Results, outcomes: Outcomes) -> list[Plot]:
         Plot(
             "confusion",
             "Confusion matrix",
-            "The share of each class’s patients that got each answer, averaged over seeds. The mean of the diagonal is the UAR.",
+            "The share of each class’s patients that got each answer, averaged over seeds. The mean of the "
+            "diagonal is the UAR.",
             partial(_confusion, results, outcomes),
         ),
         Plot(
@@ -36,15 +38,17 @@ def class_plots(results: Results, outcomes: Outcomes) -> list[Plot]:
         Plot(
             "calibration",
             "Calibration",
-            "How often an answer was right, by the probability given to it, for equally common classes. Larger dots hold more "
-            f"answers. Mean gap from the diagonal: {decimal(100 * primary.number('calibration_error'))} points. "
-            f"Brier score: {decimal(primary.number('brier'), 3)}.",
+            "How often an answer was right, by the probability given to it, for equally common classes. "
+            "Larger dots hold more answers. Mean gap from the diagonal: "
+            f"{decimal(100 * primary.number('calibration_error'))} points. Brier score: "
+            f"{decimal(primary.number('brier'), 3)}.",
             partial(_calibration, outcomes),
         ),
         Plot(
             "recording_quality",
             "The recordings by class",
-            "Each dot is a recording, and each box the median and quartiles. A difference here can be learnt in place of the disorder.",
+            "Each dot is a recording, and each box the median and quartiles. A difference here can be "
+            "learnt in place of the disorder.",
             partial(_quality, results),
         ),
     ]
@@ -63,9 +67,11 @@ def _confusion(results: Results, outcomes: Outcomes) -> Figure:
             column + 0.5, row + 0.5, percent(share), ha="center", va="center", color=shade(share)[1], size=7.5
         )
     middles = np.arange(count) + 0.5
-    axes.set_xticks(
-        middles, names, rotation=45 if tallest < 3 else 90, ha="right", va="center", rotation_mode="anchor"
-    )
+    if max(map(text_width, names)) <= _LETTERS_PER_INCH * side / count:
+        axes.set_xticks(middles, names)
+    else:
+        angle = 45 if tallest < 3 else 90
+        axes.set_xticks(middles, names, rotation=angle, ha="right", va="center", rotation_mode="anchor")
     axes.set_yticks(
         middles, [f"{text}\n(n = {sizes[name]})" for text, name in zip(names, outcomes.classes, strict=True)]
     )
@@ -89,7 +95,7 @@ def _unit_square(extra_height: float, xlabel: str, ylabel: str) -> Figure:
 def _roc(outcomes: Outcomes) -> Figure:
     curves = [outcomes.roc(label) for label in range(len(outcomes.classes))]
     names = [
-        plotting.wrapped(f"{name} (AUC {area:.2f})", 44)
+        plotting.wrapped(f"{name} (AUC\N{NO-BREAK SPACE}{area:.2f})", 44)
         for name, (*_, area) in zip(outcomes.classes, curves, strict=True)
     ]
     figure = _unit_square(0.16 * plotting.num_lines(names), "1 − specificity", "Sensitivity")
@@ -118,7 +124,7 @@ def _quality(results: Results) -> Figure:
     names = [plotting.wrapped(name, 22) for name in results.classes]
     tallest = max(plotting.num_lines([name]) for name in names)
     figure = plotting.new_figure(0.75 + len(names) * max(0.38, 0.15 * tallest))
-    panels = figure.subplots(1, len(measures), sharey=True)
+    panels = figure.subplots(1, len(measures), sharey=True, gridspec_kw={"wspace": 0.07})
     random = np.random.default_rng(0)
     for axes, (column, title) in zip(panels, measures.items(), strict=True):
         values = [

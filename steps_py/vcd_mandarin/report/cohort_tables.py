@@ -54,7 +54,7 @@ def _exclusions(results: Results) -> Table:
     """Only counts leave this function: the two tables that it reads are private."""
     excluded = read_records(results.data / "excluded.tsv")
     listed = [row for row in excluded if row["reason"] != Reason.NOT_LISTED]
-    left = Counter(row["original_speaker"] for row in read_records(results.data / "key.tsv"))
+    left = Counter(row["original_speaker"] for row in results.keys)
     left.update(row["speaker"] for row in listed)
 
     note = "A patient is lost at the step that takes their last recording."
@@ -88,7 +88,8 @@ def _quality(results: Results) -> Table:
         columns += [Column("Script agreement", PERCENT_SD), Column("Not a reading", COUNT)]
         note += (
             " Script agreement is the share of the script’s syllables that were found. Below "
-            f"{float(results.conf('pool')['min-agreement']):.0%}, a recording is flagged as not a reading, and kept."
+            f"{float(results.conf('pool')['min-agreement']):.0%}, a recording is flagged as not a reading, "
+            "and kept."
         )
     table = Table("recording_quality", "Recording quality by class", columns, note=note)
     for name, rows, is_total in _by_class(results):

@@ -22,15 +22,18 @@ _TILES_PER_ROW = 19
 
 def evidence_plots(results: Results) -> list[Plot]:
     caption = "UAR with its 95% interval, from the same folds for every method."
-    if results.primary["matched_uar"]:
-        caption += " Matched scores give the classes equal weight within each sex and decade of age, so that neither can help."
+    if _has_matched(results):
+        caption += (
+            " Matched scores give the classes equal weight within each sex and decade of age, so that "
+            "those help little."
+        )
     plots = [Plot("methods_compared", "The methods compared", caption, partial(_comparison, results))]
     if results.evidence:
         shown = [row["phoneme"] for row in results.evidence[:PHONEMES_SHOWN]]
         caption = (
-            f"The {len(shown)} largest gains among {wording.count(len(results.evidence), 'phoneme')}, with 95% intervals. "
-            "Some gains are large by luck, so only a named phoneme counts: one whose gain survives correction for the "
-            f"number tried. {wording.key_to_marks(results, shown)}"
+            f"The {len(shown)} largest gains among {wording.count(len(results.evidence), 'phoneme')}, with "
+            "95% intervals. Some gains are large by luck, so only a named phoneme counts: one whose gain "
+            f"survives correction for the number tried. {wording.key_to_marks(results, shown)}"
         )
         plots.append(
             Plot(
@@ -43,14 +46,18 @@ def evidence_plots(results: Results) -> list[Plot]:
     explored = "It is exploratory: it allows neither for the number tried nor for sex and age."
     if results.script:
         caption = (
-            "The shade and the number are the UAR (%) on new patients from that syllable alone, by how the voice in it departs "
-            f"from the rest of the recording. Underlining marks a 95% interval above chance. {explored}"
+            "The shade and the number are the UAR (%) on new patients from that syllable alone, by how the "
+            "voice in it departs from the rest of the recording. Underlining marks a 95% interval above "
+            f"chance. {explored}"
         )
         plots.append(
             Plot("script_syllables", "How much each syllable tells", caption, partial(_script, results))
         )
     else:
-        caption = f"With no script, the speech is cut into equal stretches. This is the UAR from each alone, with its 95% interval. {explored}"
+        caption = (
+            "With no script, the speech is cut into equal stretches. This is the UAR from each alone, with "
+            f"its 95% interval. {explored}"
+        )
         plots.append(
             Plot(
                 "speech_stretches",
@@ -60,6 +67,10 @@ def evidence_plots(results: Results) -> list[Plot]:
             )
         )
     return plots
+
+
+def _has_matched(results: Results) -> bool:
+    return any(row["matched_uar"] for row in results.validated)
 
 
 def _interval(
@@ -85,10 +96,10 @@ def _comparison(results: Results) -> Figure:
         dict.fromkeys(method for group in groups for method in rows[group] if method != "majority")
     )
     names = [plotting.wrapped(wording.method_title(method), 30) for method in methods]
-    offset = 0.15 * bool(results.primary["matched_uar"])
+    offset = 0.15 * _has_matched(results)
 
     figure = plotting.new_figure(1.25 + 0.22 * len(names) + 0.08 * plotting.num_lines(names))
-    panels = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
+    panels = figure.subplots(1, len(groups), sharey=True, squeeze=False, gridspec_kw={"wspace": 0.09})[0]
     for axes, group in zip(panels, groups, strict=True):
         for place, method in enumerate(methods):
             if row := rows[group].get(method):

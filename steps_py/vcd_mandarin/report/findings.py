@@ -87,9 +87,10 @@ def _performance(results: Results) -> Finding:
     row, voice = results.primary, results.voice
     patients = "patients" if results.group == "all" else f"{results.group} patients"
     detail = (
-        f"This is the share of new {patients} who would get the right diagnosis, averaged over the "
-        f"{len(results.class_sizes(results.group))} classes (UAR). Guessing gives {percent(row.number('chance'))}. "
-        f"It comes from {int(row['patients']):,} {patients}, each tested on models trained without them."
+        f"This is the estimated share of new {patients} who would get the right diagnosis, averaged over "
+        f"the {len(results.class_sizes(results.group))} classes (UAR). Guessing gives "
+        f"{percent(row.number('chance'))}. It comes from {int(row['patients']):,} {patients}, each tested "
+        "on models trained without them."
     )
     subject = "does the voice"
     if voice is not row:
@@ -97,6 +98,8 @@ def _performance(results: Results) -> Finding:
         detail += (
             f" This method is not voice only. The voice alone scores {with_interval(*voice.interval('uar'))}."
         )
+    if is_above_chance(row) and not credits_voice(results):
+        detail += " This run does not show that the voice deserves the credit."
     question = f"How well {subject} separate these diagnoses in new {patients}?"
     return Finding(question, with_interval(*row.interval("uar")), detail)
 
@@ -115,8 +118,8 @@ def _against_chance(results: Results) -> Finding:
         else "the method"
     )
     test = (
-        f"With the diagnoses shuffled{among}, {subject} scores {percent(shuffled.number('shuffled_mean'))} on "
-        f"average ({p_equals(row.number('p_value'))}, {shuffled['shuffles']} shuffles)."
+        f"With the diagnoses shuffled{among}, {subject} scores {percent(shuffled.number('shuffled_mean'))} "
+        f"on average ({p_equals(row.number('p_value'))}, {shuffled['shuffles']} shuffles)."
     )
     question = "Does the voice beat chance?"
     if not failed:
@@ -185,14 +188,16 @@ def _phonemes(results: Results) -> Finding:
             names[_PHONEMES_SHOWN:] = [f"{len(names) - _PHONEMES_SHOWN} more"]
         detail = (
             f"{'Each' if named[1:] else 'It'} beat the whole recording {tried}. The gain of "
-            f"{wording.phone_name(results, named[0]['phoneme'])}: {wording.gain_with_interval(*named[0].interval('gain'))}."
+            f"{wording.phone_name(results, named[0]['phoneme'])}: "
+            f"{wording.gain_with_interval(*named[0].interval('gain'))}."
         )
         return Finding(question, f"Yes: {joined(names)}.", detail, "yes")
     detail = f"None was shown to beat the whole recording {tried}."
     if shuffled := results.shuffled(results.group, TOP_OF_RANKING):
         detail += (
-            f" The top of the paper’s ranking ({percent(ranking[0].number('accuracy_mean'))} accuracy) is no "
-            f"estimate: with shuffled diagnoses, a stand-in classifier’s top is {percent(shuffled.number('shuffled_mean'))}."
+            f" The top of the paper’s ranking ({percent(ranking[0].number('accuracy_mean'))} accuracy) is "
+            "no estimate: with shuffled diagnoses, a stand-in classifier’s top is "
+            f"{percent(shuffled.number('shuffled_mean'))}."
         )
     return Finding(question, "No.", detail, "no")
 
@@ -209,8 +214,8 @@ def _top_of_ranking(results: Results) -> Finding:
         for row in ranking[:_PHONEMES_SHOWN]
     )
     detail = (
-        f"{whole} (SVM accuracy, all patients). The top is the best of {count(len(ranking), 'score')}, so it is high even "
-        "with shuffled diagnoses, and no estimate for new patients. Stage 5 gives that."
+        f"{whole} (SVM accuracy, all patients). The top is the best of {count(len(ranking), 'score')}, so "
+        "it is high even with shuffled diagnoses, and no estimate for new patients. Stage 5 gives that."
     )
     return Finding(question, f"{top}.", detail, "doubt")
 

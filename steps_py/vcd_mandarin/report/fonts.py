@@ -17,8 +17,10 @@ def chinese_in(text: str) -> str:
     return "".join(sorted({character for character in text if character >= _FIRST_CHINESE}))
 
 
-def web_font(characters: str) -> str:
-    """A data URL of a font that has just `characters`."""
+def font_face(text: str) -> str:
+    """CSS for a font named Chinese that has just those characters of `text`, if there are any."""
+    if not (characters := chinese_in(text)):
+        return ""
     font = TTFont(CHINESE_FONT_FILE, fontNumber=_FACE, lazy=True, recalcTimestamp=False, recalcBBoxes=False)
     unneeded = ["GSUB", "GPOS", "GDEF", "BASE", "VORG", "vhea", "vmtx"]
     subsetter = subset.Subsetter(subset.Options(drop_tables=unneeded, hinting=False, desubroutinize=True))
@@ -26,4 +28,6 @@ def web_font(characters: str) -> str:
     subsetter.subset(font)
     font.flavor, file = "woff", io.BytesIO()
     font.save(file)
-    return "data:font/woff;base64," + base64.b64encode(file.getvalue()).decode()
+    source = f"url(data:font/woff;base64,{base64.b64encode(file.getvalue()).decode()})"
+    covered = f"U+{ord(_FIRST_CHINESE):X}-10FFFF"
+    return f"@font-face {{ font-family: Chinese; src: {source}; unicode-range: {covered}; }}"

@@ -1,9 +1,9 @@
 """A methods section for a paper, filled in from what the run really did."""
 
-from vcd_mandarin.report.archives import read_entry
 from vcd_mandarin.pooling.profile import NUM_STRETCHES
 from vcd_mandarin.pooling.voice import MEASURES
 from vcd_mandarin.report import wording
+from vcd_mandarin.report.archives import read_entry
 from vcd_mandarin.report.findings import rival_name, voice_free_rows
 from vcd_mandarin.report.provenance import versions
 from vcd_mandarin.report.results import Results
@@ -35,21 +35,26 @@ def _features(results: Results) -> str:
     classes = joined(f"{name} (n = {size})" for name, size in results.class_sizes("all").items())
     text = (
         f"We analysed {count(len(results.recordings), 'recording')} of {len(results.patients):,} "
-        f"{'simulated ' * results.simulated}patients, in the classes {classes}, with vcd_mandarin {used['vcd_mandarin']}. "
+        f"{'simulated ' * results.simulated}patients, in the classes {classes}, with vcd_mandarin "
+        f"{used['vcd_mandarin']}. "
     )
     if results.class_sizes("all").total() > len(results.patients):
         text += "A patient whose diagnosis changed counts in each class. "
     text += (
         f"From 16 kHz mono audio, Kaldi (version {used['Kaldi']}) computed {coefficients} MFCCs in "
-        f"{mfcc.get('frame-length', _KALDI_FRAME_LENGTH)} ms windows every {shift:g} ms, and a neural acoustic model "
-        f"gave a phonetic posteriorgram over {model['num_phones']} units every {1000 * model['frame_shift']:g} ms. "
+        f"{mfcc.get('frame-length', _KALDI_FRAME_LENGTH)} ms windows every {shift:g} ms, and a neural "
+        f"acoustic model gave a phonetic posteriorgram over {model['num_phones']} units every "
+        f"{1000 * model['frame_shift']:g} ms. "
     )
     if results.script:
-        text += f"Each posteriorgram was aligned to the script of {count(len(results.script.syllables), 'syllable')}. "
+        text += (
+            "Each posteriorgram was aligned to the script of "
+            f"{count(len(results.script.syllables), 'syllable')}. "
+        )
     if pool["pooling"] == "posterior":
         return (
             text
-            + "MFCCs were averaged per recording and phoneme, with frames weighted by the phoneme’s posterior."
+            + "MFCCs were averaged per recording and phoneme, weighting frames by the phoneme’s posterior."
         )
     label = (
         "its phoneme in that alignment" if pool["frame-labels"] == "script" else "its most probable phoneme"
@@ -66,10 +71,11 @@ def _protocol(results: Results) -> str:
     )
     return (
         f"Following Chen et al., each phoneme heard in more than {count(conf['min-patients'], 'patient')} "
-        f"({len(results.ranking('all'))} in the whole cohort), and the mean of the whole recording, was classified by an SVM "
-        f"(C {_listed(conf['svm-c'])}; gamma {_listed(conf['svm-gamma'])}; kernel {_listed(conf['svm-kernel'])}; chosen by "
-        f"inner {conf['inner-folds']}-fold cross-validation) and by a neural network ({hidden}; Adam at "
-        f"{conf['nn-learning-rate']}; {count(conf['nn-epochs'], 'epoch')}; batches of {conf['nn-batch-size']}), for "
+        f"({len(results.ranking('all'))} in the whole cohort), and the mean of the whole recording, was "
+        f"classified by an SVM (C {_listed(conf['svm-c'])}; gamma {_listed(conf['svm-gamma'])}; kernel "
+        f"{_listed(conf['svm-kernel'])}; chosen by inner {conf['inner-folds']}-fold cross-validation) and "
+        f"by a neural network ({hidden}; Adam at {conf['nn-learning-rate']}; "
+        f"{count(conf['nn-epochs'], 'epoch')}; batches of {conf['nn-batch-size']}), for "
         f"{joined(map(wording.group_in_prose, results.ranked_groups))}. All methods shared one stratified "
         f"{conf['num-folds']}-fold cross-validation over patients, "
         + (f"repeated with {conf['num-seeds']} seeds" if conf["num-seeds"] != "1" else "run once")
@@ -80,8 +86,8 @@ def _protocol(results: Results) -> str:
 def _primary_method(results: Results) -> str:
     method = results.primary["method"]
     text = (
-        f"The primary analysis was of {wording.group_in_prose(results.group)}, with a class-balanced kernel ridge "
-        "classifier (RBF kernel) on "
+        f"The primary analysis was of {wording.group_in_prose(results.group)}, with a class-balanced kernel "
+        "ridge classifier (RBF kernel) on "
     )
     if method == "mean_mfcc":
         text += "the whole recording’s mean MFCCs. Its penalty, "
@@ -92,17 +98,17 @@ def _primary_method(results: Results) -> str:
             else f"of {NUM_STRETCHES} equal stretches of the speech"
         )
         text += (
-            f"a voice profile that does not depend on recording gain: the mean and SD over speech of the MFCCs and "
-            f"{len(MEASURES)} measures of voice quality, the duration of speech, and how each family of phones and "
-            f"each {part} departs from that mean. "
+            "a voice profile that does not depend on recording gain: the mean and SD over speech of the "
+            f"MFCCs and {len(MEASURES)} measures of voice quality, the duration of speech, and how each "
+            f"family of phones and each {part} departs from that mean. "
             + "Sex and age were further inputs, so this method is not voice only. "
             * (method == WITH_DEMOGRAPHICS)
             + "Linear classifiers on single phonemes were added where they explained more than luck would. "
             "The penalty, those phonemes, "
         )
     return text + (
-        "the thresholds and the calibration were chosen by leave-one-patient-out validation within each training fold. "
-        "Probabilities assume equally common classes."
+        "the thresholds and the calibration were chosen by leave-one-patient-out validation within each "
+        "training fold. Probabilities assume equally common classes."
     )
 
 
@@ -113,13 +119,15 @@ def _statistics(results: Results) -> str:
         rival_name(results, row) for row in sorted(voice_free_rows(results), key=lambda row: row["method"])
     )
     return (
-        "The score was the unweighted average recall (UAR), averaged over seeds, with each patient’s recordings sharing "
-        "one unit of weight. Its 95% interval is a patient-level Wilson interval, and that of a paired difference a normal "
-        f"one, each with the standard error widened {CROSS_VALIDATION_WIDENING} times because cross-validated predictions "
-        f"are not independent. The whole procedure was repeated, on {count(conf['permutation-seeds'], 'split')} drawn without "
-        f"regard to diagnosis, for the true diagnoses and for {conf['num-permutations']} permutations of them among patients of the same "
-        f"{alike}; p = (b + 1)/(B + 1), where b of the B permutations scored at least as well. The voice was credited if "
-        f"p ≤ {conf['significance']} and the interval lay above chance. It was compared on the same folds with classifiers "
-        f"given only {rivals}, each in turn. A phoneme was named only if it beat the whole recording on the same patients "
-        "after Bonferroni correction."
+        "The score was the unweighted average recall (UAR), averaged over seeds, with each patient’s "
+        "recordings sharing one unit of weight. Its 95% interval is a patient-level Wilson interval, and "
+        "that of a paired difference a normal one, each with the standard error widened "
+        f"{CROSS_VALIDATION_WIDENING} times because cross-validated predictions are not independent. The "
+        f"whole procedure was repeated, on {count(conf['permutation-seeds'], 'split')} drawn without regard "
+        f"to diagnosis, for the true diagnoses and for {conf['num-permutations']} permutations of them "
+        f"among patients of the same {alike}; p = (b + 1)/(B + 1), where b of the B permutations scored at "
+        f"least as well. The voice was credited if p ≤ {conf['significance']} and the interval lay above "
+        f"chance. It was compared on the same folds with classifiers given only {rivals}, each in turn. A "
+        "phoneme was named only if it beat the whole recording on the same patients after Bonferroni "
+        "correction."
     )

@@ -56,6 +56,4 @@ def render_page(results: Results, tables: Sequence[Table], plots: Sequence[Plot]
         methods=methods(results),
         font_slot=_FONT_SLOT,
     )
-    chinese = fonts.chinese_in(page)
-    font = f"@font-face {{ font-family: Chinese; src: url({fonts.web_font(chinese)}); }}" if chinese else ""
-    return page.replace(_FONT_SLOT, font, 1)
+    return page.replace(_FONT_SLOT, fonts.font_face(page), 1)

@@ -24,8 +24,8 @@ _BARS_PER_ROW = 70
 
 def paper_plots(results: Results) -> list[Plot]:
     caption = (
-        f"Up to {_SECONDS_SHOWN:g} seconds of a typical recording: how probable the acoustic model finds each unit in "
-        "each frame. Only the likeliest units are shown, in the order that they peak."
+        f"Up to {_SECONDS_SHOWN:g} seconds of a typical recording: how probable the acoustic model finds "
+        "each unit in each frame. Only the likeliest units are shown, in the order that they peak."
     )
     caption += " The script’s syllables, as aligned, are on top." * bool(results.script)
     plots = [
@@ -36,8 +36,9 @@ def paper_plots(results: Results) -> list[Plot]:
             caption = "Mean ± SD over folds and seeds, above the number of patients who have each phoneme. "
             if results.shuffled(group, TOP_OF_RANKING):
                 caption += (
-                    "The band runs from the mean to the 95th percentile of the top accuracy with shuffled diagnoses, "
-                    "by a ridge classifier that stands in for the SVM. A top bar that stays within it may be luck. "
+                    "The band runs from the mean to the 95th percentile of the top accuracy with shuffled "
+                    "diagnoses, by a ridge classifier that stands in for the SVM. A top bar that stays "
+                    "within it may be luck. "
                 )
             caption += wording.key_to_marks(results, (row["phoneme"] for row in ranking))
             title = f"SVM accuracy by phoneme, {wording.group_in_prose(group)}"

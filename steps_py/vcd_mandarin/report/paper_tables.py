@@ -19,7 +19,10 @@ def _accuracy(row: Record) -> tuple[float, float]:
 
 def _spread(results: Results) -> str:
     protocol = results.conf("protocol")
-    return f"Accuracy, mean ± SD over {protocol['num-folds']} folds × {wording.count(protocol['num-seeds'], 'seed')}."
+    return (
+        f"Accuracy, mean ± SD over {protocol['num-folds']} folds × "
+        f"{wording.count(protocol['num-seeds'], 'seed')}."
+    )
 
 
 def _baselines(results: Results) -> Table:
@@ -35,7 +38,7 @@ def _baselines(results: Results) -> Table:
     for classifier, title in CLASSIFIERS.items():
         table.add(title, *(_accuracy(results.baseline(group, classifier)) for group in groups))
     shares = (results.baseline(group).number("majority_accuracy") for group in groups)
-    table.add(wording.METHODS["majority"], *((share, float("nan")) for share in shares))
+    table.add("Share of the commonest class", *((share, float("nan")) for share in shares))
     return table
 
 
@@ -54,8 +57,9 @@ def _top_ten(results: Results) -> Table:
     }
     shown = (row["phoneme"] for pair in tops.values() for top in pair for row in top)
     note = (
-        f"{_spread(results)} NN: neural network. Each phoneme is scored on the patients who have it. The top of a "
-        f"ranking is the best of many scores, and no estimate for new patients. {wording.key_to_marks(results, shown)}"
+        f"{_spread(results)} NN: neural network. Each phoneme is scored on the patients who have it. The "
+        "top of a ranking is the best of many scores, and no estimate for new patients. "
+        f"{wording.key_to_marks(results, shown)}"
     )
     table = Table("table5_top_phonemes", "The most accurate phonemes", columns, note=note.strip())
     for group, pair in tops.items():
@@ -76,9 +80,9 @@ def _chance_of_top(results: Results) -> Table:
         Column("p", P_VALUE),
     ]
     note = (
-        "The best phoneme’s accuracy. Repeating the SVM’s grid search for every shuffle would take too long, so a "
-        "ridge classifier stands in for it. The p value compares the stand-in’s top on the true diagnoses with "
-        "its top on shuffled ones."
+        "The best phoneme’s accuracy. Repeating the SVM’s grid search for every shuffle would take too "
+        "long, so a ridge classifier stands in for it. The p value compares the stand-in’s top on the true "
+        "diagnoses with its top on shuffled ones."
     )
     table = Table("top_rank_by_chance", "What the top of the ranking reaches by chance", columns, note=note)
     for row in results.table("chance", statistic=TOP_OF_RANKING):

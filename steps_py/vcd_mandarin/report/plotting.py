@@ -14,8 +14,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
 from vcd_mandarin.report.fonts import CHINESE_FONT, CHINESE_FONT_FILE, chinese_in
-from vcd_mandarin.report.wording import SIMULATED
-from vcd_mandarin.report.workbook import text_width
+from vcd_mandarin.report.wording import SIMULATED, text_width
 
 WIDTH = 7.2  # inches: two columns of a journal
 DPI = 300
@@ -29,6 +28,7 @@ _STYLE = {
     "font.size": 8,
     "text.parse_math": False,  # a class may be called "$1$"
     "text.color": INK,
+    "figure.constrained_layout.w_pad": 0.08,
     "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
     "axes.labelcolor": INK,
@@ -89,9 +89,10 @@ def save_plot(plot: Plot, folder: Path, simulated: bool) -> None:
         if simulated:
             warning = wrapped(SIMULATED, int(14 * figure.get_figwidth()))
             figure.suptitle(warning, color=RED, fontsize=7.5)
-        figure.savefig(folder / f"{plot.name}.png", dpi=DPI, metadata={"Software": None})
+        title = {"Title": f"{plot.title}. {SIMULATED}" if simulated else plot.title}
+        figure.savefig(folder / f"{plot.name}.png", dpi=DPI, metadata=title)
         figure.set_layout_engine("none")
         # Journals ask for TrueType fonts, but the Chinese one has PostScript outlines.
         has_chinese = any(chinese_in(text.get_text()) for text in figure.findobj(Text))
         with matplotlib.rc_context({"pdf.fonttype": 3 if has_chinese else 42}):
-            figure.savefig(folder / f"{plot.name}.pdf", dpi=DPI, metadata={"CreationDate": None})
+            figure.savefig(folder / f"{plot.name}.pdf", dpi=DPI, metadata=title | {"CreationDate": None})

@@ -90,6 +90,11 @@ class Results:
         return [row for row in self.recordings if row.get("is_reading") == "no"]
 
     @cached_property
+    def keys(self) -> list[Record]:
+        """Private: each recording's file and patient as the user named them."""
+        return read_records(self.data / "key.tsv")
+
+    @cached_property
     def warnings(self) -> list[str]:
         return _text(self.data / "warnings.txt").splitlines()
 

@@ -26,13 +26,13 @@ def _recordings(results: Results, outcomes: Outcomes) -> Table:
     columns += [Column("Seeds right", PERCENT), *(Column(f"P({name})", SCORE) for name in outcomes.classes)]
     columns += [Column("Flags"), Column("Sex"), Column("Age", _NUMBER), Column("Script agreement", PERCENT)]
     note = (
-        "The prediction is the primary method’s commonest answer over the seeds, from models that had not seen the patient. "
-        "P is its mean probability. Paths start at this file’s folder."
+        "The prediction is the primary method’s commonest answer over the seeds, from models that had not "
+        "seen the patient. P is its mean probability. Paths start at this file’s folder."
     )
     title = "PRIVATE: this sheet identifies patients. The worst errors come first."
     table = Table("review", title, [*columns, Column("TextGrid"), Column("Audio")], note=note)
 
-    keys = {row["utterance"]: row for row in read_records(results.data / "key.tsv")}
+    keys = {row["utterance"]: row for row in results.keys}
     for row, answer, flags in _answers(results, outcomes):
         key, utterance = keys[row["utterance"]], row["utterance"]
         table.add(

@@ -7,7 +7,7 @@ import numpy as np
 
 from vcd_mandarin.arrays import Bools
 from vcd_mandarin.report import wording
-from vcd_mandarin.report.findings import rival_name, voice_free_rows
+from vcd_mandarin.report.findings import voice_free_rows
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.results import Record, Results, where
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_CI, POINTS_CI, SCORE, Column, Table
@@ -35,13 +35,11 @@ def methods_in_order(results: Results, group: str) -> list[Record]:
     return sorted(where(results.validated, group=group), key=lambda row: order.get(row["method"], len(order)))
 
 
-def _comparison(results: Results) -> Table:
-    columns = [Column("Method"), Column("UAR", PERCENT_CI), Column("Accuracy", PERCENT), Column("AUC", SCORE)]
-    columns += [Column("Matched UAR", PERCENT_CI), Column("Gain over mean MFCC", POINTS_CI)]
+def _comparison_note(results: Results) -> str:
     note = (
-        "95% intervals in brackets; gains in points of UAR, on the same patients. The primary result was fixed in the "
-        "settings. Every other row is exploratory. Matched UAR gives the classes equal weight within each sex and "
-        "decade of age"
+        "95% intervals in brackets; gains in points of UAR, on the same patients. The primary result was "
+        "fixed in the settings. Every other row is exploratory. Matched UAR gives the classes equal weight "
+        "within each sex and decade of age"
     )
     effective = results.primary.number("matched_patients")
     note += (
@@ -52,11 +50,21 @@ def _comparison(results: Results) -> Table:
     best = where(results.validated, group=results.group, method="best_phoneme")[0]
     if best["uar_with_phoneme"]:
         note += (
-            f" The best phoneme is chosen within each training fold. Among {wording.group_in_prose(results.group)}, "
-            f"{percent(best.number('share_with_phoneme'))} had it; on them it scores "
-            f"{percent(best.number('uar_with_phoneme'))}, and mean MFCC {percent(best.number('mean_mfcc_uar_with_phoneme'))}. "
-            "The rest get the mean MFCC’s answer."
+            " The best phoneme is chosen within each training fold. Among "
+            f"{wording.group_in_prose(results.group)}, {percent(best.number('share_with_phoneme'))} had it; "
+            f"on them it scores {percent(best.number('uar_with_phoneme'))}, and mean MFCC "
+            f"{percent(best.number('mean_mfcc_uar_with_phoneme'))}. The rest get the mean MFCC’s answer."
         )
+    if unranked := [group for group in results.validated_groups if not results.ranking(group)]:
+        groups = wording.joined(map(wording.group_in_prose, unranked))
+        note += f" No phoneme was ranked among {groups}, so there the best phoneme’s row repeats mean MFCC’s."
+    return note
+
+
+def _comparison(results: Results) -> Table:
+    columns = [Column("Method"), Column("UAR", PERCENT_CI), Column("Accuracy", PERCENT), Column("AUC", SCORE)]
+    columns += [Column("Matched UAR", PERCENT_CI), Column("Gain over mean MFCC", POINTS_CI)]
+    note = _comparison_note(results)
     table = Table("validated", "Every method, on patients that it was not trained on", columns, note=note)
     for group in results.validated_groups:
         for row in methods_in_order(results, group):
@@ -70,7 +78,7 @@ def _comparison(results: Results) -> Table:
                     row.interval("matched_uar"),
                 ),
                 None if row["method"] == "mean_mfcc" else row.interval("gain"),
-                section=f"{GROUPS[group]} (n = {int(row['patients']):,}; chance {percent(row.number('chance'))})",
+                section=f"{GROUPS[group]} (n = {row['patients']}; chance {percent(row.number('chance'))})",
                 stressed=is_primary,
             )
     return table
@@ -79,13 +87,14 @@ def _comparison(results: Results) -> Table:
 def _rivals(results: Results) -> Table:
     columns = [Column("Knowing only"), Column("UAR", PERCENT_CI), Column("The voice’s lead", POINTS_CI)]
     note = (
-        f"{GROUPS[results.group]}. The lead is that of “{method_title(results.voice['method'])}”, in points of UAR. "
-        "The voice is ahead if the lead’s 95% interval lies above 0."
+        f"{GROUPS[results.group]}. The lead is that of “{method_title(results.voice['method'])}”, in points "
+        "of UAR. The voice is ahead if the lead’s 95% interval lies above 0. Length and the phonemes "
+        "detected ignore how the voice sounds, though a disorder can change them too."
     )
     table = Table("voice_free", "Rival explanations", [*columns, Column("Voice ahead?")], note=note)
     for row in voice_free_rows(results):
         ahead = "yes" if row.number("voice_lead_low") > 0 else "no"
-        table.add(rival_name(results, row), row.interval("uar"), row.interval("voice_lead"), ahead)
+        table.add(method_title(row["method"]), row.interval("uar"), row.interval("voice_lead"), ahead)
     return table
 
 
@@ -94,10 +103,10 @@ def _shuffles(results: Results) -> Table:
     columns = [Column("Method"), *(Column(title, PERCENT) for title in titles), Column("p", P_VALUE)]
     conf = results.conf("validate")
     note = (
-        f"UAR, with {conf['num-permutations']} shuffles within sex and decade of age, where known. Shuffles that score "
-        "above chance show how much sex and age give away. The test draws folds of its own, without looking at "
-        "diagnoses, so its UAR for the true ones can differ from the estimate. For the best phoneme, a ridge classifier "
-        "stands in for the SVM, and p is the stand-in’s."
+        f"UAR, with {conf['num-permutations']} shuffles within sex and decade of age, where known. Shuffles "
+        "that score above chance show how much sex and age give away. The test draws folds of its own, "
+        "without looking at diagnoses, so its UAR for the true ones can differ from the estimate. For the "
+        "best phoneme, a ridge classifier stands in for the SVM, and p is the stand-in’s."
     )
     table = Table("permutation_tests", "Tests against shuffled diagnoses", columns, note=note)
     for group in results.validated_groups:
@@ -116,9 +125,10 @@ def _by_class(results: Results, outcomes: Outcomes) -> Table:
         Column("Sensitivity", PERCENT),
         Column("Specificity", PERCENT),
     ]
-    note = "Each class against all the others."
+    note, sizes = "Each class against all the others.", results.class_sizes(results.group)
+    if sizes.total() > int(results.primary["patients"]):
+        note += " A patient whose diagnosis changed counts in each class."
     table = Table("by_class", "The primary method by class", [*columns, Column("AUC", SCORE)], note=note)
-    sizes = results.class_sizes(results.group)
     for label, name in enumerate(outcomes.classes):
         rates = (results.primary.number(f"{rate}_{name}") for rate in ("sensitivity", "specificity"))
         table.add(name, sizes[name], *rates, outcomes.roc(label)[2])
@@ -151,9 +161,9 @@ def _by_sex_and_age(results: Results, outcomes: Outcomes) -> Table:
     columns = [Column("Patients"), *(Column(name, COUNT) for name in outcomes.classes)]
     columns += [Column("UAR", PERCENT_CI), Column("Chance", PERCENT)]
     note = (
-        "The number of patients in each class, and the primary method’s UAR among them, with its 95% interval. These "
-        "are the primary predictions, split up; nothing is refitted. UAR covers the classes present, and has no "
-        "interval if one of them has a single patient."
+        "The number of patients in each class, and the primary method’s UAR among them, with its 95% "
+        "interval. These are the primary predictions, split up; nothing is refitted. UAR covers the "
+        "classes present, and has no interval if one of them has a single patient."
     )
     table = Table(
         "by_sex_and_age", "The primary method by sex and age", columns, note=note, section_title="By"
@@ -182,10 +192,11 @@ def _phoneme_evidence(results: Results) -> Table:
     columns += [Column("Gain", POINTS_CI), Column("Adjusted p", P_VALUE), Column("Named")]
     columns += [Column("Chosen as best", PERCENT), Column("Used as expert", PERCENT)]
     note = (
-        f"{GROUPS[results.group]}. UAR of a class-balanced linear classifier on the phoneme’s mean MFCCs, and of the whole "
-        "recording’s on the same patients. The p value is one-sided, and multiplied by the number of phonemes; the interval "
-        f"is not adjusted. A phoneme is named if that p is at most {results.conf('validate')['significance']} and the "
-        "voice profile also beats the shuffles. The last two columns are shares of the training folds. "
+        f"{GROUPS[results.group]}. UAR of a class-balanced linear classifier on the phoneme’s mean MFCCs, "
+        "and of the whole recording’s on the same patients. The p value is one-sided, and multiplied by "
+        "the number of phonemes; the interval is not adjusted. A phoneme is named if that p is at most "
+        f"{results.conf('validate')['significance']} and the voice profile also beats the shuffles. The "
+        "last two columns are shares of the training folds. "
         + wording.key_to_marks(results, (row["phoneme"] for row in results.evidence))
     )
     table = Table("phoneme_evidence", "Phonemes against the whole recording", columns, note=note.strip())

@@ -1,6 +1,7 @@
 """How numbers, groups, methods and phonemes are written, wherever they appear."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 
 from vcd_mandarin.report.results import Results
@@ -31,8 +32,8 @@ def method_title(method: str) -> str:
 
 
 def decimal(value: float, places: int = 1, sign: str = "") -> str:
-    # Adding 0 turns a rounded -0.0 into 0.0.
-    return MISSING if math.isnan(value) else f"{round(value, places) + 0:{sign}.{places}f}".replace("-", "−")
+    # The nudge rounds halves away from zero, as Excel does with the same numbers.
+    return MISSING if math.isnan(value) else f"{value * (1 + 1e-12):{sign}z.{places}f}".replace("-", "−")
 
 
 def percent(share: float) -> str:
@@ -66,6 +67,11 @@ def p_equals(p: float) -> str:
 def joined(words: Iterable[str], last: str = "and") -> str:
     *others, final = words
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character counts as two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def phone_name(results: Results, phone: str) -> str:

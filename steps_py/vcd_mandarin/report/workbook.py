@@ -1,7 +1,6 @@
 """Writes tables as Excel workbooks, in which text stays text and numbers stay numbers."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import xlsxwriter
 
 from vcd_mandarin.report.table import Column, Line, Table
-from vcd_mandarin.report.wording import SIMULATED
+from vcd_mandarin.report.wording import SIMULATED, text_width
 
 _MIN_WIDTH, _MAX_WIDTH = 12, 60
 
@@ -21,11 +20,6 @@ def write_workbook(path: Path, sheets: dict[str, Table], simulated: bool) -> Non
         book.set_properties({"created": datetime(2000, 1, 1)})
         for name, table in sheets.items():
             _write_sheet(book, book.add_worksheet(name), table, simulated)
-
-
-def text_width(text: str) -> int:
-    """In Latin letters. A Chinese character counts as two."""
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
@@ -42,7 +36,7 @@ def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
         for row, value in enumerate(values, top + 1):
             if isinstance(value, str):
                 # Unlike `write`, this never turns "=1+1" into a formula or "007" into 7.
-                sheet.write_string(row, number, value)
+                sheet.write_string(row, number, _storable(value))
             elif value is not None and math.isfinite(value):
                 sheet.write_number(row, number, value, style)
         texts = [*column.title.split(), *(value for value in values if isinstance(value, str))]
@@ -52,6 +46,12 @@ def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
     sheet.autofilter(top, 0, top + len(rows), len(columns) - 1)
     if table.note:
         sheet.write_string(top + len(rows) + 2, 0, table.note)
+
+
+def _storable(text: str) -> str:
+    """A file's name need not be UTF-8. And XlsxWriter takes text within <r> tags for its own markup."""
+    text = text.encode(errors="surrogateescape").decode(errors="replace")
+    return f"{text} " if text.startswith("<r>") else text
 
 
 def _flattened(table: Table) -> tuple[list[Column], list[list[Any]]]:
