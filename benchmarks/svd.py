@@ -2,9 +2,15 @@
 
 import csv
 import hashlib
-from pathlib import Path
+import subprocess
 
-SVD = Path(__file__).resolve().parents[2] / "shared" / "data" / "svd"
+import numpy as np
+
+from vcd_mandarin import api
+from vcd_mandarin.recipe import RECIPE
+from vcd_mandarin.tables import read_tsv
+
+SVD = RECIPE.parent / "shared" / "data" / "svd"
 
 
 def read_sheet(task):
@@ -14,3 +20,21 @@ def read_sheet(task):
 
 def is_set_aside(speaker):
     return hashlib.sha256(speaker.encode()).digest()[0] % 3 == 0
+
+
+def run_recipe(work_dir, name, sheet, *options):
+    inputs = ["--audio-dir", SVD / "audio", "--labels", sheet, "--script", "none"]
+    command = [RECIPE / "run.sh", "--work-dir", work_dir, "--name", name, *inputs, *options]
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+
+
+def load_features(work_dir, task):
+    """Stages 0 to 3 for a sheet, which read no labels. Returns the run and its rows of key.tsv, in order."""
+    run_recipe(work_dir, task, SVD / f"{task}.csv", "--stop-stage", 3)
+    run = api.load_run(task, work_dir)
+    key = {row["utterance"]: row for row in read_tsv(work_dir / "data" / task / "key.tsv")}
+    return run, [key[utterance] for utterance in run.study.utterances]
+
+
+def set_aside_rows(key):
+    return np.array([is_set_aside(row["original_speaker"]) for row in key])

@@ -10,10 +10,7 @@ those are few, more seeds make up the number of cells. A study like the paper's 
 """
 
 import argparse
-import json
 import math
-import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -24,6 +21,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.cohorts import resized, with_commonest_phonemes
+from benchmarks.measure import measure, print_header, print_row
 from benchmarks.stock import stock_network, stock_svm
 from benchmarks.stored_study import store_study
 from vcd_mandarin.protocol.plan import ranked_phonemes
@@ -39,14 +37,6 @@ SETTINGS = load_settings(ProtocolSettings, None)
 SIZES = {60: (4000, 80), 345: (800, 24), 1000: (200, 8)}
 SCALING_PATIENTS, SCALING_CELLS = 345, 2500
 MEMORY_PATIENTS = 3450
-
-# A child's peak memory starts at its parent's, so a small process stands between.
-MEASURE = """
-import json, resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)]))
-"""
 
 
 @dataclass
@@ -68,12 +58,7 @@ def run_stage(study, num_seeds, nj=1):
         folder = Path(name)
         stage = [RECIPE / "local/sweep.sh", f"--nj={nj}", f"--num-seeds={num_seeds}"]
         stage += [*store_study(study, folder), folder / "sweep", folder / "results"]
-        start = time.perf_counter()
-        done = subprocess.run([sys.executable, "-c", MEASURE, *stage], capture_output=True, text=True)
-        wall = time.perf_counter() - start
-        if done.returncode:
-            sys.exit(done.stderr)
-        return Run(wall, *json.loads(done.stdout), load_scores(folder / "sweep/all.npz"))
+        return Run(*measure(*stage), load_scores(folder / "sweep/all.npz"))
 
 
 def run_stock(study, scores, count):
@@ -91,16 +76,6 @@ def run_stock(study, scores, count):
         same[0].extend(by_svm == scores.svm[phoneme, cell.seed, cell.tested])
         same[1].extend(by_network == scores.nn[phoneme, cell.seed, cell.tested])
     return seconds / count, same
-
-
-def print_row(*values):
-    print("| " + " | ".join(map(str, values)) + " |", flush=True)
-
-
-def print_header(*names):
-    print()
-    print_row(*names)
-    print_row(*["---"] * len(names))
 
 
 def speed(source, args):
