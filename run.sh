@@ -61,8 +61,8 @@ if in_stage 0 "check the sheet and the audio"; then
   vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${inputs[@]}" "${flags[@]}" \
     --sources "$exp/state/sources" "$data"
   # What make-demo wrote stays marked as simulated, under any --name.
-  rm -f "$data/SIMULATED"
-  [[ ! -f $audio_dir/../SIMULATED ]] || cp "$audio_dir/../SIMULATED" "$data/"
+  marker=${data_dir:-$audio_dir/..}/SIMULATED
+  if [[ -f $marker ]]; then cp "$marker" "$data/"; else rm -f "$data/SIMULATED"; fi
 fi
 
 if in_stage am "Importing the acoustic model"; then

@@ -15,7 +15,7 @@ from vcd_mandarin.pooling.frames import ppg_frame_of
 
 @pytest.fixture(scope="module")
 def prepared(small_run, tmp_path_factory):
-    """Two recordings with their PPGs. The second is the first at a quarter of the gain, after digital silence."""
+    """Two recordings with PPGs. The second is the first at a quarter of the gain, after digital silence."""
     folder = tmp_path_factory.mktemp("pooling")
     samples = soundfile.read(min((small_run.cohort / "audio").iterdir()))[0]
     soundfile.write(folder / "a.wav", samples, 16000)

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.words import counted, fold, nearest, quoted
+from vcd_mandarin.cohort.words import UNSURE, counted, fold, nearest, quoted
 from vcd_mandarin.errors import UserError, raise_problems
 
 MAX_CLASSES = 50
@@ -107,6 +107,11 @@ def screen_classes(listing: Listing, settings: CohortSettings, min_patients: int
                 f'class "{label}"{nearest(label, large[:MAX_CLASSES])} {detail} ({places}); correct its '
                 "spelling, merge it in conf/classes.conf, or give --exclude-small-classes true"
             )
+    if UNSURE in map(fold, large):
+        problems.append(
+            f'the class "{UNSURE}" could not be told from a model\'s abstention; rename it in '
+            f"conf/classes.conf, or give --exclude-diagnoses {UNSURE}"
+        )
     left = large if settings.exclude_small_classes else list(sizes)
     if len(left) < 2:
         found = f"only the class {quoted(left)}" if left else "no class"

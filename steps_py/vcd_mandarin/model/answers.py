@@ -17,8 +17,6 @@ from vcd_mandarin.tables import number, read_keyed, read_tsv
 from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
 from vcd_mandarin.validation.observations import load_observations
 
-UNSURE = "unsure"
-
 _PHONEMES_SHOWN = 3
 
 

@@ -4,8 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from vcd_mandarin.cohort.words import UNSURE
 from vcd_mandarin.errors import raise_problems
-from vcd_mandarin.model.answers import UNSURE, Answer, answer_all
+from vcd_mandarin.model.answers import Answer, answer_all
 from vcd_mandarin.model.external import score_cohort
 from vcd_mandarin.model.saved import load_model
 from vcd_mandarin.tables import Row, format_tsv, marked, write_tsv
