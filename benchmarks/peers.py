@@ -108,9 +108,8 @@ def compare(title, study, predictions, widening):
     plain = metrics.make_truth(study.labels, study.speakers, widening)
     matched = metrics.matched(plain, study.sex, study.age)
     hits = {name: metrics.hit_rate(plain, predicted) for name, predicted in predictions.items()}
-    print(
-        f"\n{title}: {plain.patients.max() + 1} patients, {metrics.effective_patients(matched):.0f} effective when matched"
-    )
+    effective = metrics.effective_patients(matched)
+    print(f"\n{title}: {plain.patients.max() + 1} patients, {effective:.0f} effective when matched")
     print_header("Method", "UAR", "Lead of `recommended`", "Matched UAR", "Matched lead")
     for name, own in hits.items():
         cells = []

@@ -98,15 +98,14 @@ def report(found):
             else f"{np.mean((rows['gain_low'] <= 0) & (rows['gain_high'] >= 0)):.1%}",
             f"{np.sum(rows['p_value'] <= 0.05)} of {len(found)}",
         )
-    print(
-        f"\nChance is {rows['chance'][0]:.1%}. Shuffles that named a phoneme: {sum(each['named'] for each in found)}."
-    )
+    named = sum(each["named"] for each in found)
+    print(f"\nChance is {rows['chance'][0]:.1%}. Shuffles that named a phoneme: {named}.")
     svm = np.array([each["svm_top"] for each in found])
     mean, high = (
         np.array([each["stand_in_top"][name] for each in found]) for name in ("shuffled_mean", "shuffled_95")
     )
     print(
-        f"The SVM's top accuracy averaged {svm.mean():.1%}, where the stand-in's chance level was {mean.mean():.1%}. "
+        f"The SVM's top accuracy averaged {svm.mean():.1%}, and the stand-in's {mean.mean():.1%}. "
         f"It passed the stand-in's 95% line in {np.sum(svm > high)} of {len(found)}."
     )
 

@@ -89,6 +89,12 @@ def test_one_class_is_not_a_study(clinic):
     assert "no class" in clinic.refusal("--min-class-patients", 5, exclude_small_classes=True)
 
 
+def test_a_class_cannot_be_called_what_an_abstention_is(clinic):
+    for row in clinic.rows:
+        row[4] = row[4].replace("palsy", "Unsure")
+    assert "abstention" in clinic.refusal()
+
+
 def test_odd_file_names_stay_names(clinic, monkeypatch):
     monkeypatch.chdir(clinic.root)
     names = ["-王 小明.wav", 'it\'s "b".wav', "$(touch made).wav", "touch made |", "a;b,c%d#.WAV", "x:12"]

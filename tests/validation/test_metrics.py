@@ -46,6 +46,12 @@ def test_a_perfect_score_still_has_wilsons_interval():
     assert (found.low, found.high) == pytest.approx(tuple(binomtest(20, 20).proportion_ci(method="wilson")))
 
 
+def test_one_miss_in_ten_seeds_does_not_narrow_the_interval():
+    truth = metrics.make_truth(np.arange(48) % 3, np.arange(48).astype(str))
+    perfect, nearly = metrics.uar(truth, np.ones(48)), metrics.uar(truth, np.r_[0.9, np.ones(47)])
+    assert nearly.low == pytest.approx(perfect.low, abs=0.01)
+
+
 def test_guessing_from_sex_and_age_scores_chance_once_matched():
     random = np.random.default_rng(0)
     sex, age = random.choice(["m", "f"], size=400), random.uniform(20, 70, size=400)

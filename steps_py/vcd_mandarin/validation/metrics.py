@@ -82,8 +82,10 @@ def uar(truth: Truth, hits: Floats) -> Estimate:
         return UNKNOWN
     value, error = _balanced_mean(truth, hits)
     spread = value * (1 - value)
-    # A perfect score has no spread of its own, but is no more certain than its number of patients allows.
-    inverse_size = error**2 / spread if spread > 1e-9 else truth.widening**2 / effective_patients(truth)
+    # A score near 1 shows little spread, but is no more certain than its number of patients allows. One
+    # patient's worth of binomial spread sees to that, and hardly moves a middling score.
+    one_patient = 1 / effective_patients(truth)
+    inverse_size = (error**2 + (truth.widening * one_patient) ** 2) / (spread + one_patient)
     shrink = _Z**2 * inverse_size
     centre = (value + shrink / 2) / (1 + shrink)
     half = np.sqrt(max(spread, 0) * shrink + shrink**2 / 4) / (1 + shrink)

@@ -23,6 +23,12 @@ class Predictions:
     probabilities: Floats | None  # (seeds, recordings, classes)
 
 
+def _one_sided_p(lead: metrics.Estimate) -> float:
+    if np.isnan(lead.error):
+        return 1.0
+    return NormalDist().cdf(-lead.value / max(lead.error, 1e-9))
+
+
 class GroupResults:
     """`found` has an axis of seeds. `shuffled` maps a statistic to its true value and then its shuffles."""
 
@@ -123,8 +129,11 @@ class GroupResults:
         for index, phoneme in enumerate(self._phonemes):
             among, own, whole = self._where_present(self._found.by_phoneme[:, index])
             gain = metrics.uar_difference(among, own, whole)
-            one_sided = NormalDist().cdf(-gain.value / gain.error) if gain.error > 0 else 1.0
-            adjusted = min(1.0, one_sided * len(self._phonemes))
+            # The whole recording can fall below chance by luck, and beating that alone shows nothing.
+            over_chance = metrics.uar_difference(
+                among, own, np.full_like(own, 1 / max(len(among.classes), 1))
+            )
+            adjusted = min(1.0, max(_one_sided_p(gain), _one_sided_p(over_chance)) * len(self._phonemes))
             yield {
                 "phoneme": phoneme,
                 "patients": len(np.unique(among.patients[among.weights > 0])),
