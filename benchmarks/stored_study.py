@@ -15,6 +15,7 @@ def store_study(study, folder):
     write_tsv(data / "cohort.tsv", [dict(zip(columns, row, strict=True)) for row in cohort])
     write_keyed(data / "utt2class", dict(zip(ids, np.array(study.classes)[study.labels], strict=True)))
     write_keyed(aligned / "phones.txt", {name: n for n, name in enumerate(["<eps>", *study.features.phones])})
+    write_keyed(aligned / "tied_phones.txt", {})
     for name in ("pooled", "counts", "whole"):
         arrays = dict(zip(ids, getattr(study.features, name).astype(np.float32), strict=True))
         kaldiio.save_ark(str(aligned / f"{name}.ark"), arrays, scp=str(aligned / f"{name}.scp"))

@@ -33,7 +33,7 @@ _TEXT_COLUMNS = {
         "value",
     ),
     *("file", "utterance", "speaker", "class", "prediction", "phoneme", "phonemes"),
-    *("in_script", "named", "trained_on"),
+    *("in_script", "stands_for", "named", "trained_on"),
 }
 
 

@@ -20,6 +20,12 @@ def read_phones(path: Path) -> list[str]:
     return sorted((name for name in ids if ids[name] > 0 and not name.startswith("#")), key=ids.__getitem__)
 
 
+def read_ties(path: Path) -> dict[str, str]:
+    """For each phone in a tied_phones.txt, the name of its group, such as "a3/a2"."""
+    groups = [line.split() for line in path.read_text(encoding="utf-8").splitlines()]
+    return {phone: "/".join(group) for group in groups for phone in group}
+
+
 def is_silence(name: str) -> bool:
     """Whether a phone stands for silence or noise, under the names that Kaldi's recipes use."""
     return name.lower().strip("<>[]!") in _SILENCE

@@ -1,6 +1,6 @@
 """A cohort with its pooled features: all that stages 4 to 7 know of the recordings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from vcd_mandarin.archives import read_scp
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.phones import read_phones
+from vcd_mandarin.phones import read_phones, read_ties
 from vcd_mandarin.tables import number, read_keyed, read_tsv
 
 GROUPS = ("male", "female", "all")
@@ -22,9 +22,14 @@ class Features:
     pooled: Floats  # (recordings, phones, coefficients); zeros where a phone is absent
     counts: Floats  # (recordings, phones), the frames behind each mean
     whole: Floats  # (recordings, coefficients), the mean of the whole recording
+    ties: dict[str, str] = field(default_factory=dict)  # the group of each phone that has twins in the model
+
+    def sound_of(self, phone: str) -> str:
+        """The phone, with any others that the acoustic model cannot tell from it."""
+        return self.ties.get(phone, phone)
 
     def take(self, rows: Ints | Bools) -> "Features":
-        return Features(self.phones, self.pooled[rows], self.counts[rows], self.whole[rows])
+        return replace(self, pooled=self.pooled[rows], counts=self.counts[rows], whole=self.whole[rows])
 
 
 @dataclass(frozen=True)
@@ -63,8 +68,13 @@ def read_stacked(scp: Path, utterances: list[str]) -> Floats:
 
 
 def load_features(aligned_dir: Path, utterances: list[str]) -> Features:
-    arrays = (read_stacked(aligned_dir / f"{name}.scp", utterances) for name in ("pooled", "counts", "whole"))
-    return Features(read_phones(aligned_dir / "phones.txt"), *arrays)
+    return Features(
+        read_phones(aligned_dir / "phones.txt"),
+        pooled=read_stacked(aligned_dir / "pooled.scp", utterances),
+        counts=read_stacked(aligned_dir / "counts.scp", utterances),
+        whole=read_stacked(aligned_dir / "whole.scp", utterances),
+        ties=read_ties(aligned_dir / "tied_phones.txt"),
+    )
 
 
 def load_study(data_dir: Path, aligned_dir: Path) -> Study:

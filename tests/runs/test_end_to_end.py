@@ -44,3 +44,15 @@ def test_real_patients_run_to_the_report_and_sex_alone_earns_the_voice_no_credit
         "female",
     ]
     assert (tmp_path / "exp/svd/report.html").exists()
+
+
+def test_tones_that_a_users_model_cannot_tell_apart_are_shown_together(shared, tiny):
+    tiny.run(*tiny.inputs, "--model-dir", shared / "aishell_chain/exp/chain/tdnn_1a_sp", "--stop-stage", 6)
+    groups = [line.split() for line in (tiny.exp / "ppg" / "tied_phones.txt").read_text().splitlines()]
+    rows = tsv(tiny.exp / "results" / "phoneme_accuracy.tsv")
+    assert any("/" in row["stands_for"] for row in rows)
+    for row in rows:
+        assert row["stands_for"].split("/") == next(
+            (g for g in groups if row["phoneme"] in g), [row["phoneme"]]
+        )
+    assert sh("local/predict.sh", tiny.exp / "model", tiny.audio).stdout.count("\tyes\n") == 12

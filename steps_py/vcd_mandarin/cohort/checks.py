@@ -4,9 +4,10 @@ import itertools
 import re
 from collections import defaultdict
 
+from vcd_mandarin.cohort.phrases import UNSURE
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.words import UNSURE, counted, fold, nearest, quoted
+from vcd_mandarin.cohort.words import counted, fold, nearest, quoted
 from vcd_mandarin.errors import UserError, raise_problems
 
 MAX_CLASSES = 50

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.cohort.phrases import CONFOUND
 from vcd_mandarin.cohort.records import Sound
 
 # A difference is named if it is both unlikely to be chance and large enough to matter.
@@ -25,11 +26,7 @@ def recording_confounds(labels: Sequence[str], sounds: Sequence[Sound]) -> list[
     }
     found = {name: _uneven_shares(labels, values) for name, values in traits.items()}
     found["Recording level"] = _uneven_levels(labels, [sound.level_db for sound in sounds])
-    return [
-        f"{name} differs by class ({how}). This is a confound: it may be learnt instead of the voice."
-        for name, how in found.items()
-        if how
-    ]
+    return [f"{name} differs by class ({how}). {CONFOUND}" for name, how in found.items() if how]
 
 
 def _uneven_shares(labels: Sequence[str], values: Sequence[str]) -> str | None:

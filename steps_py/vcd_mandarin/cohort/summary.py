@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE, recording_confounds
+from vcd_mandarin.cohort.phrases import COPIES
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
 from vcd_mandarin.cohort.twins import probable_twins
 from vcd_mandarin.cohort.words import counted, fold, quoted
@@ -28,8 +29,7 @@ def cohort_warnings(entries: list[Entry], num_twins: int) -> list[str]:
         )
     if num_twins:
         warnings.append(
-            f"Recordings of different patients look like copies ({counted(num_twins, 'pair')}). "
-            "If they are, scores are too high."
+            f"Recordings of different patients look like copies ({counted(num_twins, 'pair')}). {COPIES}"
         )
     return warnings
 

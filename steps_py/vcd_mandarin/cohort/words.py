@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
-# What a saved model answers when it abstains.
-UNSURE = "unsure"
 _UNKNOWN = {"", "-", "--", "—", "–", "?", ".", "/", "na", "n/a", "#n/a", "n.a.", "nan", "null", "unknown"}
 _UNKNOWN |= {"#value!", "#div/0!", "#ref!", "#num!", "#name?", "missing", "不詳", "不详", "不明", "未知"}
 

@@ -78,7 +78,9 @@ def _decoded(
             known["class"],
             reason,
             probabilities=None if reason else probabilities[row],
-            phonemes=[] if reason else [seen.features.phones[index] for index in heaviest],
+            phonemes=[]
+            if reason
+            else [seen.features.sound_of(seen.features.phones[index]) for index in heaviest],
             sex=known["sex"],
             age=number(known["age"]),
             trained_on=digests[utterance] in about.trained_on or nearest[row] < about.copy_distance,

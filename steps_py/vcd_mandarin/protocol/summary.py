@@ -22,6 +22,7 @@ def accuracy_rows(
             present = phoneme_features(study, phoneme)[1]
             patients = patients_by_class(study, present).tolist()
             accuracies = _fold_accuracies(predicted, study.labels, scores.fold)
+            sound = study.features.sound_of(phoneme)
             rows.append(
                 {
                     "group": group,
@@ -34,7 +35,8 @@ def accuracy_rows(
                     "uar": _mean([_uar(study, seed) for seed in predicted if (seed != ABSENT).any()]),
                     "majority_accuracy": _largest_share(study.labels, present),
                     **{f"patients_{name}": n for name, n in zip(study.classes, patients, strict=True)},
-                    "in_script": _in_script(phoneme, script_units),
+                    "in_script": _in_script(sound, script_units),
+                    "stands_for": sound,
                 }
             )
     return rows
@@ -72,10 +74,10 @@ def _largest_share(labels: Ints, among: Bools) -> float:
     return float(np.bincount(labels[among]).max() / among.sum())
 
 
-def _in_script(phoneme: str, script_units: Collection[str] | None) -> str:
-    if script_units is None or phoneme == WHOLE:
+def _in_script(sound: str, script_units: Collection[str] | None) -> str:
+    if script_units is None or sound == WHOLE:
         return ""
-    return "yes" if phoneme in script_units else "no"
+    return "yes" if any(unit in script_units for unit in sound.split("/")) else "no"
 
 
 def _mean(values: list[float]) -> float:

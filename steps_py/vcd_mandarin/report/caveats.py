@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from vcd_mandarin.cohort.phrases import CONFOUND, COPIES
 from vcd_mandarin.report import wording
 from vcd_mandarin.report.findings import credits_voice, is_above_chance, real_rivals, rival_name
 from vcd_mandarin.report.results import Results, where
 from vcd_mandarin.report.wording import count, joined, percent
 
 _SMALL_CLASS = 20
-# Stage 0's warnings end so when they put the scores themselves in doubt.
-_GRAVE_ENDINGS = ("instead of the voice.", "scores are too high.")
 
 
 def caveats(results: Results) -> list[str]:
@@ -18,7 +17,7 @@ def caveats(results: Results) -> list[str]:
     simulated = (
         "The patients are simulated. The scores show that the recipe finds a planted effect, and no more."
     )
-    grave = [warning for warning in results.warnings if warning.endswith(_GRAVE_ENDINGS)]
+    grave = [warning for warning in results.warnings if warning.endswith((CONFOUND, COPIES))]
     found = [
         *[simulated] * results.simulated,
         *grave,

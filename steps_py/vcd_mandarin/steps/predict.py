@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from vcd_mandarin.cohort.words import UNSURE
+from vcd_mandarin.cohort.phrases import UNSURE
 from vcd_mandarin.errors import raise_problems
 from vcd_mandarin.model.answers import Answer, answer_all
 from vcd_mandarin.model.external import score_cohort

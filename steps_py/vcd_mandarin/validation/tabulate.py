@@ -144,6 +144,7 @@ class GroupResults:
                 "named": "yes" if voice_counts and adjusted <= significance else "no",
                 "chosen_as_best": float(np.mean(self._chosen == index)),
                 "chosen_as_expert": float(self._found.as_expert[:, index].mean()),
+                "stands_for": self._study.features.sound_of(phoneme),
             }
 
     def position_evidence(self) -> Rows:
