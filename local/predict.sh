@@ -8,7 +8,8 @@
 #   --prevalences A=0.7,B=0.3 how common each class is (default: equally common)
 #   --channel N               the microphone's channel (default: as in training)
 #   --nj J                    parallel jobs (default: all cores)
-#   The lines of conf/cohort.conf are options too, such as --diagnosis-column.
+#   --conf-dir C              a cohort.conf or classes.conf for this sheet (default: the model's classes)
+#   The lines of conf/cohort.conf are options too, such as --diagnosis-column, but none excludes a file.
 #
 # The prediction is `unsure`, with a reason, where the model abstains. A file that cannot be read gets such
 # a row as well, and makes the exit status 1. SAVED_MODEL is the folder exp/<name>/model, wherever it now is.
@@ -16,9 +17,9 @@
 . "$(dirname -- "$0")/common.sh"
 local=$VCD_ROOT/local
 
-labels='' scores='' prevalences='' channel='' nj=$(num_cores)
+labels='' scores='' prevalences='' channel='' conf_dir='' nj=$(num_cores)
 declare_cohort_options
-parse_options "labels scores prevalences channel nj ${cohort_options[*]}" "$@"
+parse_options "labels scores prevalences channel conf_dir nj ${cohort_options[*]/exclude_*/}" "$@"
 ((${#positional[@]} >= 2)) || usage_error "expected SAVED_MODEL and at least one audio file or folder"
 require_number nj 1
 [[ -z $scores || -n $labels ]] || usage_error "--scores needs --labels"
@@ -30,10 +31,16 @@ channel=${channel:-$trained_channel}
 work=$(mktemp -d)
 trap 'rm -rf -- "$work"' EXIT
 
+mkdir "$work/conf"
+cp -- "$model/conf/classes.conf" "$work/conf/"
+[[ -z $conf_dir || -d $conf_dir ]] || die "--conf-dir: there is no folder $conf_dir"
+for file in cohort.conf classes.conf; do
+  [[ -z $conf_dir || ! -f $conf_dir/$file ]] || cp -f -- "$conf_dir/$file" "$work/conf/"
+done
 given -- labels channel
 inputs=("${flags[@]}")
 given --set= "${cohort_options[@]}"
-vcd_step prepare-audio --nj "$nj" --conf-dir="$model/conf" "${inputs[@]}" "${flags[@]}" \
+vcd_step prepare-audio --nj "$nj" --conf-dir="$work/conf" "${inputs[@]}" "${flags[@]}" \
   -- "$work/data" "${positional[@]:1}"
 
 if [[ -s $work/data/wav.scp ]]; then
@@ -46,4 +53,4 @@ if [[ -s $work/data/wav.scp ]]; then
 fi >&2
 
 given -- scores prevalences
-vcd_step predict "${flags[@]}" -- "$model" "$work/data" "$work/aligned"
+vcd_step predict "${flags[@]}" -- "$model" "$work/data" "$work"

@@ -11,7 +11,7 @@ open_run() {
   [[ -z $stage ]] || require_number stage 0 "$stop_stage"
   [[ -z $num_seeds ]] || require_number num_seeds 1
   [[ -z $channel ]] || require_number channel 1
-  [[ -n $name || -z $audio_dir$data_dir || -n $stage ]] || usage_error "give the study a --name"
+  [[ -n $name || -z $audio_dir$data_dir ]] || usage_error "give the study a --name"
   for option in "${given_options[@]}"; do
     [[ " name work_dir stage stop_stage nj cmd " == *" $option "* ]] || remembered+=("$option=${!option}")
   done

@@ -9,6 +9,7 @@ from pathlib import Path
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.model.saved import Model, load_model
 from vcd_mandarin.recipe import RECIPE, script_environment
+from vcd_mandarin.runs.freshness import was_done_here
 from vcd_mandarin.runs.inputs import Run
 from vcd_mandarin.study import Study, load_study
 from vcd_mandarin.tables import number, read_tsv
@@ -52,9 +53,11 @@ def _typed(rows: list[dict[str, str]]) -> Table:
 
 def load_run(name: str, work_dir: Path | str = ".") -> LoadedRun:
     """A run that has finished stage 3, with whatever results it has."""
-    run = Run(Path(work_dir), name)
-    if not (run.state / "3.json").exists():
-        raise UserError(f"{run.exp} is not a run that has finished stage 3")
+    run = Run(Path(work_dir).resolve(), name)
+    if not was_done_here(run, "3"):
+        raise UserError(
+            f"stage 3 has not been completed in {run.exp}; a run that was moved must be run again"
+        )
     return LoadedRun(
         load_study(run.data, run.exp / "aligned"),
         load_observations(run.data, run.exp / "aligned"),

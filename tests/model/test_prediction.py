@@ -94,9 +94,13 @@ def test_what_is_not_the_task_is_unsure_and_a_bad_file_loses_no_other(small_run,
 def test_an_external_cohort_is_scored_with_unsure_as_wrong(model, new_patients, tmp_path):
     audio = shutil.copytree(new_patients / "audio", tmp_path / "audio")
     soundfile.write(min(audio.iterdir()), np.zeros(16000), 16000)
-    rows, _ = predict(
-        "--labels", new_patients / "labels.csv", "--scores", tmp_path / "scores.tsv", model, audio
+    shutil.copy(max(audio.iterdir()), audio / "twice.wav")
+    sheet = (new_patients / "labels.csv").read_text()
+    (tmp_path / "labels.csv").write_text(f"{sheet}\ntwice.wav,other,F,50,{sheet.rsplit(',', 1)[1]}")
+    rows, done = predict(
+        "--labels", tmp_path / "labels.csv", "--scores", tmp_path / "scores.tsv", model, audio
     )
+    assert f"the same audio stands in another row: {rows.pop()['file']}" in done.stderr
     truth = [line.split(",")[-1] for line in (new_patients / "labels.csv").read_text().splitlines()[1:]]
     said = [row["prediction"] for row in rows]
     strict, lenient = tsv(tmp_path / "scores.tsv")

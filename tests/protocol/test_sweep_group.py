@@ -99,6 +99,7 @@ def test_a_row_averages_the_folds_that_have_test_recordings():
         "patients_lesion": 2,
         "patients_vocal palsy": 0,
         "in_script": "yes",
+        "stands_for": "b",
     }
 
 

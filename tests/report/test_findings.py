@@ -6,11 +6,11 @@ import pytest
 
 from tests.helpers import ROOT, sh
 from tests.report.written_up import AT_CHANCE, written_up
-from vcd_mandarin.report.caveats import caveats
-from vcd_mandarin.report.findings import findings
-from vcd_mandarin.report.results import Results
-from vcd_mandarin.report.terminal import summary
 from vcd_mandarin.tables import write_text, write_tsv
+from vcd_mandarin.verdict.caveats import caveats
+from vcd_mandarin.verdict.findings import findings
+from vcd_mandarin.verdict.results import Results
+from vcd_mandarin.verdict.terminal import summary
 
 CHANCE, RIVALS, PHONEMES, PLANTED = 1, 2, 3, 4
 TIED = {"voice_lead": 0.05, "voice_lead_low": -0.1, "voice_lead_high": 0.2}
@@ -56,7 +56,7 @@ def test_without_sex_or_age_nothing_claims_to_have_allowed_for_them(tmp_path):
         ({}, STRONG | TIED, "real rival", "the column “site” (75.0%) does as well as the voice"),
         ({}, STRONG | TIED | {"voice_lead_low": 0.0}, "real rival", "does as well as"),
         ({}, STRONG | {"voice_lead_low": -0.3, "voice_lead_high": -0.1}, "real rival", "does better than"),
-        (AT_CHANCE, AT_CHANCE | TIED, "both are at chance", "“site” (52.0%) does as well as the voice"),
+        (AT_CHANCE, AT_CHANCE | TIED, "neither is shown to work", "“site” (52.0%) does as well as the voice"),
         ({}, AT_CHANCE | TIED, "Not shown", "not itself clearly above chance"),
     ],
 )

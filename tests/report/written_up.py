@@ -2,9 +2,9 @@
 
 import json
 
-from vcd_mandarin.report.results import Results
 from vcd_mandarin.script.text import Script, Syllable
 from vcd_mandarin.tables import write_text, write_tsv
+from vcd_mandarin.verdict.results import Results
 
 CLEAR_WIN = {"uar": 0.8, "uar_low": 0.7, "uar_high": 0.88, "matched_uar": 0.78, "matched_uar_low": 0.65}
 CLEAR_WIN |= {"matched_uar_high": 0.87, "p_value": 0.005}

@@ -1,5 +1,7 @@
 import json
 
+import soundfile
+
 from tests.helpers import ROOT, sh, tsv, write_quick_conf
 
 
@@ -47,6 +49,7 @@ def test_real_patients_run_to_the_report_and_sex_alone_earns_the_voice_no_credit
 
 
 def test_tones_that_a_users_model_cannot_tell_apart_are_shown_together(shared, tiny):
+    write_quick_conf(tiny.conf, min_patients=5)
     tiny.run(*tiny.inputs, "--model-dir", shared / "aishell_chain/exp/chain/tdnn_1a_sp", "--stop-stage", 6)
     groups = [line.split() for line in (tiny.exp / "ppg" / "tied_phones.txt").read_text().splitlines()]
     rows = tsv(tiny.exp / "results" / "phoneme_accuracy.tsv")
@@ -56,3 +59,14 @@ def test_tones_that_a_users_model_cannot_tell_apart_are_shown_together(shared, t
             (g for g in groups if row["phoneme"] in g), [row["phoneme"]]
         )
     assert sh("local/predict.sh", tiny.exp / "model", tiny.audio).stdout.count("\tyes\n") == 12
+
+
+def test_a_before_and_after_study_runs_and_its_card_carries_the_doubts(tiny):
+    rows = [f"chart{number}.wav,Name{number // 2},{['before', 'after'][number % 2]}" for number in range(12)]
+    tiny.sheet.write_text("\n".join(["file,speaker,diagnosis", *rows]))
+    soundfile.write(tiny.audio / "chart11.wav", soundfile.read(tiny.audio / "chart11.wav")[0][:9000], 16000)
+    summary = " ".join(tiny.run(*tiny.inputs).stdout.split())
+    assert "one recording a patient" in summary
+    card = (tiny.exp / "model" / "card.md").read_text()
+    assert "No patient’s sex or age is known" in card
+    assert "unsure for some of its own study's recordings (1 of 6 after, 0 of 6 before)" in card

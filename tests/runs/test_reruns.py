@@ -16,9 +16,19 @@ def test_stage_3_redoes_the_rest_and_runs_no_feature_job(tiny, clean_tables):
     features = {
         path: path.stat().st_mtime_ns for stage in ("mfcc", "ppg") for path in (tiny.exp / stage).rglob("*")
     }
+    (tiny.data / "review.xlsx").write_text("checked against the charts")
+    (tiny.exp / "figures" / "mine.txt").write_text("my own")
     assert stages_done(sh(ROOT / "run.sh", "--stage", 3, cwd=tiny.work)) == [3, 4, 5, 6, 7]
+    assert {path.read_text() for path in (tiny.data / "kept").rglob("*.*")} == {
+        "checked against the charts",
+        "my own",
+    }
     assert {path: path.stat().st_mtime_ns for path in features} == features
     assert tiny.tables() == clean_tables
+
+    (tiny.conf / "classes.conf").write_text("--palsy=paralysis\n")
+    assert stages_done(tiny.run("--stop-stage", 6)) == [0, 6]
+    assert "paralysis" in (tiny.exp / "model" / "conf" / "classes.conf").read_text()
 
     tiny.sheet.write_text(tiny.sheet.read_text().replace("Name0,palsy", "Name0,polyp"))
     assert stages_done(tiny.run("--stop-stage", 4)) == [0, 4]
@@ -81,3 +91,18 @@ def test_stage_without_a_name_lists_the_runs_if_there_are_several(tiny):
     done = sh(ROOT / "run.sh", "--stage", 1, cwd=tiny.work, check=False)
     assert done.returncode == 2
     assert "other, tiny" in done.stderr
+
+
+def test_new_inputs_never_take_over_a_run_that_was_not_named(tiny):
+    tiny.run(*tiny.inputs, "--stop-stage", 0)
+    assert sh(ROOT / "run.sh", "--stage", 0, *tiny.inputs, cwd=tiny.work, check=False).returncode == 2
+
+
+def test_a_recording_that_arrives_in_a_linked_folder_is_noticed(tiny, tmp_path):
+    (tmp_path / "store").mkdir()
+    (tiny.audio / "linked").symlink_to(tmp_path / "store")
+    (tiny.audio / "chart0.wav").rename(tmp_path / "chart0.wav")
+    tiny.run(*tiny.inputs, "--exclude-bad-recordings", "true", "--stop-stage", 0)
+    (tmp_path / "chart0.wav").rename(tmp_path / "store" / "chart0.wav")
+    tiny.run("--stop-stage", 0)
+    assert len(tsv(tiny.data / "cohort.tsv")) == 12

@@ -86,7 +86,7 @@ def test_labels_that_depend_on_sex_alone_are_not_credited_to_the_voice():
 def test_a_site_that_gives_the_class_away_does_as_well_as_the_voice():
     study, seen = make_cohort(planted=["a1"])
     sites = np.array(["north", "south"])[study.labels]
-    years = (1990 + np.arange(len(sites)) % 30).astype(str)
+    years = np.random.default_rng(0).integers(1990, 2020, len(sites)).astype(str)
     results = make_group(
         study, replace(seen, covariates={"site": sites, "year": years}), num_seeds=1
     ).validate()
@@ -98,6 +98,22 @@ def test_a_site_that_gives_the_class_away_does_as_well_as_the_voice():
         {"value": "south", "patients_a": 0, "patients_b": 60},
     ]
     assert len(list(count_by_class(study, years))) == 4
+
+
+def test_numbered_sites_give_the_class_away_as_named_ones_do():
+    study, seen = make_cohort(repeats=0)
+    group = make_group(
+        study, replace(seen, covariates={"site": (np.arange(120) % 20).astype(str)}), num_seeds=1
+    )
+    assert by("method", group.validate().validated())["covariate:site"]["uar"] > 0.95
+
+
+def test_a_real_effect_is_found_when_only_one_class_is_followed_up():
+    study, seen = make_cohort(planted=PHONES, repeats=120)
+    rows = (study.visit == 1) | (study.labels == 1)
+    results = make_group(study.take(rows), seen.take(rows), num_seeds=1).validate()
+    tested = by("statistic", results.chance())["recommended"]
+    assert (tested["recordings"], tested["p_value"]) == (120, 0.005)
 
 
 def test_patients_without_the_best_phoneme_get_the_whole_recordings_prediction():

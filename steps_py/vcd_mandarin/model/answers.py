@@ -10,12 +10,12 @@ from vcd_mandarin.archives import read_scp
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.cohort.records import Reason
 from vcd_mandarin.model.explain import phoneme_weights
-from vcd_mandarin.model.facts import read_facts
 from vcd_mandarin.model.limits import Limits
 from vcd_mandarin.model.saved import Model
 from vcd_mandarin.tables import number, read_keyed, read_tsv
 from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
 from vcd_mandarin.validation.observations import load_observations
+from vcd_mandarin.verdict.results import Results
 
 _PHONEMES_SHOWN = 3
 
@@ -30,15 +30,16 @@ class Answer:
     phonemes: list[str] = field(default_factory=list)
     sex: str = ""
     age: float = np.nan
+    audio: str = ""  # a digest
     trained_on: bool = False
     bad_file: bool = False
 
 
-def answer_all(model: Model, data_dir: Path, aligned_dir: Path, prevalences: Sequence[float]) -> list[Answer]:
+def answer_all(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequence[float]) -> list[Answer]:
     """One answer per file, in the order that they were given."""
     answers = {answer.file: answer for answer in _not_decoded(data_dir)}
     if read_keyed(data_dir / "wav.scp"):
-        answers |= {answer.file: answer for answer in _decoded(model, data_dir, aligned_dir, prevalences)}
+        answers |= {answer.file: answer for answer in _decoded(model, data_dir, exp_dir, prevalences)}
     order = (data_dir / "order.txt").read_text(encoding="utf-8", errors="surrogateescape")
     return [answers[file] for file in order.split("\n")[:-1]]
 
@@ -50,10 +51,9 @@ def _not_decoded(data_dir: Path) -> Iterator[Answer]:
         yield Answer(row["file"], row["speaker"], row["class"], reason, bad_file=bad_file)
 
 
-def _decoded(
-    model: Model, data_dir: Path, aligned_dir: Path, prevalences: Sequence[float]
-) -> Iterator[Answer]:
-    seen, facts = load_observations(data_dir, aligned_dir), read_facts(data_dir, aligned_dir)
+def _decoded(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequence[float]) -> Iterator[Answer]:
+    aligned_dir = exp_dir / "aligned"
+    seen = load_observations(data_dir, aligned_dir)
     keys, digests = (
         {row["utterance"]: row for row in read_tsv(data_dir / "key.tsv")},
         read_keyed(data_dir / "utt2hash"),
@@ -63,8 +63,8 @@ def _decoded(
     limits, probabilities = Limits(**about.limits), model.probabilities(seen, prevalences)
     nearest = model.classifier.terms[0].basis.square_distances(model.views(seen)[0].features).min(axis=1)
 
-    for row, utterance in enumerate(sorted(facts)):
-        known = facts[utterance]
+    for row, known in enumerate(Results(data_dir, exp_dir).recordings):
+        utterance = known["utterance"]
         reason = limits.reason_to_abstain(known)
         if not reason and about.method == WITH_DEMOGRAPHICS and not (known["sex"] or known["age"]):
             reason = "this model needs the patient's sex and age; give them with --labels"
@@ -83,5 +83,6 @@ def _decoded(
             else [seen.features.sound_of(seen.features.phones[index]) for index in heaviest],
             sex=known["sex"],
             age=number(known["age"]),
+            audio=digests[utterance],
             trained_on=digests[utterance] in about.trained_on or nearest[row] < about.copy_distance,
         )

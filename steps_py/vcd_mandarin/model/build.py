@@ -1,6 +1,7 @@
 """Fits the primary method on all its patients, and gathers what prediction needs into one folder."""
 
 import shutil
+from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -8,20 +9,23 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from vcd_mandarin import __version__
-from vcd_mandarin.arrays import Floats
+from vcd_mandarin.arrays import Bools, Floats
 from vcd_mandarin.digests import digest_file
 from vcd_mandarin.model import description
 from vcd_mandarin.model.card import format_card
-from vcd_mandarin.model.facts import read_facts
 from vcd_mandarin.model.limits import learn_limits
 from vcd_mandarin.model.saved import save_classifier
 from vcd_mandarin.settings import conf_file, conf_lines
-from vcd_mandarin.tables import read_keyed, read_tsv, write_json, write_text
+from vcd_mandarin.study import Study
+from vcd_mandarin.tables import read_keyed, write_json, write_text
+from vcd_mandarin.validation import metrics
 from vcd_mandarin.validation.classifier import Classifier
 from vcd_mandarin.validation.cross_validation import fit_rows
 from vcd_mandarin.validation.folder import ValidationFolder
 from vcd_mandarin.validation.group import Group
 from vcd_mandarin.validation.methods import views_of
+from vcd_mandarin.verdict.caveats import doubts
+from vcd_mandarin.verdict.results import Results
 
 
 def fit_final(group: Group, method: str) -> Classifier:
@@ -40,6 +44,25 @@ def _copy_distance(anchors: Floats) -> float:
     return float(0.25 * np.quantile(nearest**2, 0.05))
 
 
+def _refusals(results: Results, study: Study, refused: Bools) -> list[str]:
+    """Stage 5 answers for every recording, and the saved model does not; this says what that costs."""
+    if not refused.any():
+        return []
+    right = defaultdict(list)
+    for row in results.table("predictions", group=results.group, method=results.primary["method"]):
+        right[row["utterance"]].append(row["prediction"] == row["class"])
+    hits = np.array([np.mean(right[key]) for key in study.utterances]) * ~refused
+    score = metrics.uar(metrics.make_truth(study.labels, study.speakers), hits)
+    by_class = ", ".join(
+        f"{refused[study.labels == label].sum()} of {np.sum(study.labels == label)} {study.classes[label]}"
+        for label in np.unique(study.labels)
+    )
+    return [
+        f"It would answer unsure for some of its own study's recordings ({by_class}). "
+        f"With those as wrong, that UAR is {score.value:.1%}."
+    ]
+
+
 def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: int | None) -> None:
     out = exp_dir / "model"
     validation = ValidationFolder(exp_dir / "validate")
@@ -55,11 +78,14 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
     write_text(out / "conf" / "classes.conf", "".join(f"{line}\n" for _, line in class_map))
     save_classifier(out, classifier)
 
-    facts, digests = read_facts(data_dir, exp_dir / "aligned"), read_keyed(data_dir / "utt2hash")
+    results = Results(data_dir, exp_dir)
+    facts, digests = {row["utterance"]: row for row in results.recordings}, read_keyed(data_dir / "utt2hash")
     files = sorted(
         {path for path in out.rglob("*") if path.is_file()} - {out / description.FILE, out / "card.md"}
     )
     present = np.unique(study.labels)
+    limits = learn_limits([facts[key] for key in study.utterances])
+    refused = np.array([bool(limits.reason_to_abstain(facts[key])) for key in study.utterances])
     about = description.Description(
         format=description.FORMAT,
         recipe_version=__version__,
@@ -69,11 +95,9 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
         patients=[len(np.unique(study.speakers[study.labels == label])) for label in present],
         experts=[term.view for term in classifier.terms[1:]],
         channel=channel,
-        limits=asdict(learn_limits([facts[utterance] for utterance in study.utterances])),
-        validated=next(
-            row for row in read_tsv(exp_dir / "results" / "validated.tsv") if row["role"] == "primary"
-        ),
-        significance=validation.settings.significance,
+        limits=asdict(limits),
+        validated=results.primary,
+        doubts=[*doubts(results), *_refusals(results, study, refused)],
         simulated=study.simulated,
         trained_on=sorted(digests[utterance] for utterance in study.utterances),
         copy_distance=_copy_distance(classifier.terms[0].basis.anchors),

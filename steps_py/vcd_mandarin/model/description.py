@@ -13,7 +13,7 @@ from vcd_mandarin.errors import UsageError, UserError, raise_problems
 FORMAT = 1
 FILE = "model.json"
 
-_HEALTHY = {"healthy", "normal", "control", "controls", "健康", "正常", "對照", "对照", "對照組", "对照组"}
+_HEALTHY = re.compile(r"\b(healthy|normal|controls?)\b|健康|(?<!不)正常|對照|对照")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Description:
     channel: int | None
     limits: dict[str, Any]
     validated: dict[str, str]  # its row of validated.tsv
-    significance: float
+    doubts: list[str]  # what its study found against that figure
     simulated: bool
     trained_on: list[str]  # digests of the training audio
     copy_distance: float  # a vector this near a training vector is that recording in another coding
@@ -42,8 +42,10 @@ class Description:
         lines.append(
             f"It knows only these classes, and gives one of them to any voice: {', '.join(self.classes)}."
         )
-        if not _HEALTHY & {fold(name) for name in self.classes}:
-            lines.append("None is a healthy class, so it cannot tell healthy from ill.")
+        if not any(_HEALTHY.search(fold(name).replace("_", " ")) for name in self.classes):
+            lines.append(
+                "None is named as healthy, and without such a class it cannot tell healthy from ill."
+            )
         if self.limits["sex"]:
             lines.append(f"It was trained on {'men' if self.limits['sex'] == 'm' else 'women'} only.")
         uar, low, high, chance = (
@@ -53,9 +55,7 @@ class Description:
             f"Expected on new patients of the same clinic: UAR {uar:.1%} "
             f"(95% interval {low:.1%} to {high:.1%}), where chance is {chance:.1%}."
         )
-        if low <= chance or float(self.validated["p_value"]) > self.significance:
-            lines.append("Its study did not show that the voice tells more than chance, sex and age do.")
-        return lines
+        return lines + self.doubts
 
     def parse_prevalences(self, text: str) -> list[float]:
         """A share for each class from "a=0.7,b=0.3"; equal shares if `text` is empty."""

@@ -1,5 +1,6 @@
 """Scores a saved model on a cohort whose diagnoses are known."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,10 +22,13 @@ def score_cohort(
     label_of = {fold(name): label for label, name in enumerate(classes)}
     diagnosed = [answer for answer in answers if answer.diagnosis]
     known = [answer for answer in diagnosed if fold(answer.diagnosis) in label_of]
-    new = [answer for answer in known if not answer.trained_on]
     lines = []
     if others := sorted({answer.diagnosis for answer in diagnosed if fold(answer.diagnosis) not in label_of}):
         lines.append(f"Not scored: {len(diagnosed) - len(known)} of another class ({', '.join(others)}).")
+    if repeats := _repeats(known):
+        lines.append(f"Not scored, as the same audio stands in another row: {', '.join(sorted(repeats))}.")
+        known = [answer for answer in known if answer.file not in repeats]
+    new = [answer for answer in known if not answer.trained_on]
     if new and len(new) < len(known):
         lines.append(f"Not scored: the {len(known) - len(new)} that the model was trained on.")
     elif known and not new:
@@ -57,6 +61,18 @@ def score_cohort(
             )
             lines.append(f"{title} by class: {', '.join(shown) or 'undefined'}")
     return rows, lines
+
+
+def _repeats(answers: Sequence[Answer]) -> set[str]:
+    """Files with another's audio. If the copies agree on the class, the first is no repeat."""
+    copies = defaultdict(list)
+    for answer in answers:
+        copies[answer.audio or answer.file].append(answer)
+    return {
+        answer.file
+        for same in copies.values()
+        for answer in (same[1:] if len({fold(answer.diagnosis) for answer in same}) == 1 else same)
+    }
 
 
 def _score(

@@ -30,7 +30,8 @@ class Model:
 
     def probabilities(self, seen: Observations, prevalences: Sequence[float] | None = None) -> Floats:
         """(recordings, classes), for equally common classes unless `prevalences` has a share for each."""
-        weighted = self.classifier.probabilities(self.views(seen))[:, 0] * np.array(prevalences or 1)
+        weighted = self.classifier.probabilities(self.views(seen))[:, 0]
+        weighted = weighted if prevalences is None else weighted * prevalences
         return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))
 
 

@@ -53,4 +53,4 @@ def make_profile(descriptors: Floats, frame_shift: float, parts: tuple[Bools, Fl
         frames = weights.sum(axis=0, dtype=np.float64)[:, None]
         return np.asarray(weights.T @ contrast / np.where(frames > 0.5, frames, np.nan))
 
-    return Profile(overall, *map(pool, parts))
+    return Profile(overall, pool(parts[0]), pool(parts[1]), pool(parts[2]))

@@ -20,8 +20,11 @@ def patients_by_class(study: Study, among: Bools | None = None) -> Ints:
 
 
 def reason_to_skip(study: Study, settings: ProtocolSettings) -> str:
-    """Why a group cannot be cross-validated, or "" if two classes can be in every fold."""
-    patients = patients_by_class(study)
+    """Why a group cannot be cross-validated, or "" if two classes have a patient for each fold."""
+    # By any visit, as stage 0 counts: in a before-and-after study, no first visit has the second class.
+    patients = np.array(
+        [len(set(study.speakers[study.labels == label])) for label in range(len(study.classes))]
+    )
     if not patients.any():
         return "no patient is known to be of this sex"
     if np.count_nonzero(patients >= settings.num_folds) >= 2:

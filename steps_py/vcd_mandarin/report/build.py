@@ -16,11 +16,11 @@ from vcd_mandarin.report.paper_figures import paper_plots
 from vcd_mandarin.report.paper_tables import paper_tables
 from vcd_mandarin.report.plotting import save_plot
 from vcd_mandarin.report.provenance import provenance_tables
-from vcd_mandarin.report.results import Results
 from vcd_mandarin.report.review import write_review
 from vcd_mandarin.report.validation_tables import validation_tables
 from vcd_mandarin.report.workbook import write_workbook
 from vcd_mandarin.tables import write_text
+from vcd_mandarin.verdict.results import Results
 
 _TEXTGRIDS_PER_TASK = 100
 _MAX_WORKERS = 8

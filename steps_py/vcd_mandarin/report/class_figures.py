@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from vcd_mandarin.report import plotting
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.plotting import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Plot
-from vcd_mandarin.report.results import Results
 from vcd_mandarin.report.syllables import shade
-from vcd_mandarin.report.wording import decimal, percent, text_width
 from vcd_mandarin.validation import metrics
+from vcd_mandarin.verdict.results import Results
+from vcd_mandarin.verdict.wording import decimal, percent, text_width
 
 _COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
 _LETTERS_PER_INCH = 14
@@ -62,7 +62,8 @@ def _confusion(results: Results, outcomes: Outcomes) -> Figure:
     figure = plotting.new_figure(side + 1.35, side + 1.6)
     axes = figure.subplots()
     axes.pcolormesh(shares, cmap=plotting.SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1)
-    for (row, column), share in np.ndenumerate(shares):
+    for row, column in np.ndindex(shares.shape):
+        share = float(shares[row, column])
         axes.text(
             column + 0.5, row + 0.5, percent(share), ha="center", va="center", color=shade(share)[1], size=7.5
         )

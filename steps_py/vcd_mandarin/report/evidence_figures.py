@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from vcd_mandarin.report import plotting, wording
+from vcd_mandarin.report import plotting
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, Plot
-from vcd_mandarin.report.results import Interval, Results
 from vcd_mandarin.report.syllables import Tile, shade_scale, tiles
 from vcd_mandarin.report.validation_tables import methods_in_order
 from vcd_mandarin.validation.names import is_voice_free
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.results import Interval, Results
 
 PHONEMES_SHOWN = 15
 _TILES_PER_ROW = 19

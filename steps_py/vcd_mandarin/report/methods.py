@@ -2,14 +2,14 @@
 
 from vcd_mandarin.pooling.profile import NUM_STRETCHES
 from vcd_mandarin.pooling.voice import MEASURES
-from vcd_mandarin.report import wording
 from vcd_mandarin.report.archives import read_entry
-from vcd_mandarin.report.findings import rival_name, voice_free_rows
 from vcd_mandarin.report.provenance import versions
-from vcd_mandarin.report.results import Results
-from vcd_mandarin.report.wording import count, joined
 from vcd_mandarin.validation.metrics import CROSS_VALIDATION_WIDENING
 from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.findings import rival_name, voice_free_rows
+from vcd_mandarin.verdict.results import Results
+from vcd_mandarin.verdict.wording import count, joined
 
 _KALDI_FRAME_LENGTH = "25"
 
@@ -115,6 +115,8 @@ def _primary_method(results: Results) -> str:
 def _statistics(results: Results) -> str:
     conf, known = results.conf("validate"), results.demographics(results.group)
     alike = joined([*(wording.STRATA[name] for name in known), "number of recordings"])
+    if results.shuffled_one_each:
+        alike += ", on one recording of each"
     rivals = joined(
         rival_name(results, row) for row in sorted(voice_free_rows(results), key=lambda row: row["method"])
     )
@@ -128,6 +130,6 @@ def _statistics(results: Results) -> str:
         f"among patients of the same {alike}; p = (b + 1)/(B + 1), where b of the B permutations scored at "
         f"least as well. The voice was credited if p ≤ {conf['significance']} and the interval lay above "
         f"chance. It was compared on the same folds with classifiers given only {rivals}, each in turn. A "
-        "phoneme was named only if it beat the whole recording on the same patients after Bonferroni "
-        "correction."
+        "phoneme was named only if it beat both chance and the whole recording on the same patients "
+        "after Bonferroni correction."
     )

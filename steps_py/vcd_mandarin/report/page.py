@@ -7,16 +7,17 @@ from pathlib import Path
 import jinja2
 
 from vcd_mandarin import __version__
-from vcd_mandarin.report import fonts, wording
-from vcd_mandarin.report.caveats import caveats, groups_left_out
+from vcd_mandarin.report import fonts
 from vcd_mandarin.report.evidence_figures import PHONEMES_SHOWN
-from vcd_mandarin.report.findings import findings, voice_free_rows
 from vcd_mandarin.report.methods import methods
 from vcd_mandarin.report.plotting import Plot
 from vcd_mandarin.report.provenance import card_as_html
-from vcd_mandarin.report.results import Results, where
 from vcd_mandarin.report.syllables import tiles
 from vcd_mandarin.report.table import Table
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.caveats import caveats, groups_left_out
+from vcd_mandarin.verdict.findings import findings, voice_free_rows
+from vcd_mandarin.verdict.results import Results, where
 
 _FONT_SLOT = "/* the Chinese font */"
 

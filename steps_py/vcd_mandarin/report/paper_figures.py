@@ -10,12 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from vcd_mandarin.phones import is_silence, read_phones
-from vcd_mandarin.report import plotting, wording
+from vcd_mandarin.report import plotting
 from vcd_mandarin.report.archives import read_entry, runs
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, RED, Plot
-from vcd_mandarin.report.results import Record, Results
-from vcd_mandarin.report.wording import percent
 from vcd_mandarin.validation.names import TOP_OF_RANKING
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.results import Record, Results
+from vcd_mandarin.verdict.wording import percent
 
 _SECONDS_SHOWN = 4.0
 _UNITS_SHOWN = 32

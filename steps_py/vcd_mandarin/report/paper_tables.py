@@ -1,10 +1,10 @@
 """Tables of the paper's protocol."""
 
-from vcd_mandarin.report import wording
-from vcd_mandarin.report.results import Record, Results
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_SD, Column, Table
-from vcd_mandarin.report.wording import CLASSIFIERS, GROUPS, marked_phone
 from vcd_mandarin.validation.names import TOP_OF_RANKING
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.results import Record, Results
+from vcd_mandarin.verdict.wording import CLASSIFIERS, GROUPS, marked_phone
 
 _TOP = 10
 

@@ -7,8 +7,8 @@ from importlib import metadata
 from markdown_it import MarkdownIt
 
 from vcd_mandarin import __version__
-from vcd_mandarin.report.results import CONF_FILES, Results
 from vcd_mandarin.report.table import Column, Table
+from vcd_mandarin.verdict.results import CONF_FILES, Results
 
 _LIBRARIES = ("numpy", "scipy", "numba", "torch", "kaldiio", "matplotlib")
 # A word that starts at the root, a home folder, a parent folder or a drive.

@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.colors import Normalize, to_hex
 
 from vcd_mandarin.report.plotting import INK, SHADES
-from vcd_mandarin.report.results import Results
+from vcd_mandarin.verdict.results import Results
 
 _DARK = 0.6
 

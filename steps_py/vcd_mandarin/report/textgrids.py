@@ -8,8 +8,8 @@ from praatio.utilities.textgrid_io import getTextgridAsStr
 from vcd_mandarin.arrays import Ints
 from vcd_mandarin.phones import read_phones
 from vcd_mandarin.report.archives import open_archive, runs
-from vcd_mandarin.report.results import Record, Results
-from vcd_mandarin.report.wording import SIMULATED, phone_name
+from vcd_mandarin.verdict.results import Record, Results
+from vcd_mandarin.verdict.wording import SIMULATED, phone_name
 
 FOLDER = "textgrids"
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from vcd_mandarin.arrays import Bools
-from vcd_mandarin.report import wording
-from vcd_mandarin.report.findings import voice_free_rows
 from vcd_mandarin.report.outcomes import Outcomes
-from vcd_mandarin.report.results import Record, Results, where
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_CI, POINTS_CI, SCORE, Column, Table
-from vcd_mandarin.report.wording import GROUPS, METHODS, method_title, percent
 from vcd_mandarin.validation import metrics
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.findings import voice_free_rows
+from vcd_mandarin.verdict.results import Record, Results, where
+from vcd_mandarin.verdict.wording import GROUPS, METHODS, method_title, percent
 
 _AGE_BANDS = {"Under 40": (0, 40), "40 to 59": (40, 60), "60 and over": (60, math.inf)}
 
@@ -193,8 +193,9 @@ def _phoneme_evidence(results: Results) -> Table:
     columns += [Column("Chosen as best", PERCENT), Column("Used as expert", PERCENT)]
     note = (
         f"{GROUPS[results.group]}. UAR of a class-balanced linear classifier on the phoneme’s mean MFCCs, "
-        "and of the whole recording’s on the same patients. The p value is one-sided, and multiplied by "
-        "the number of phonemes; the interval is not adjusted. A phoneme is named if that p is at most "
+        "and of the whole recording’s on the same patients. The p value is the larger of two one-sided "
+        "ones, against that and against chance, times the number of phonemes; "
+        "the interval is not adjusted. A phoneme is named if that p is at most "
         f"{results.conf('validate')['significance']} and the voice profile also beats the shuffles. The "
         "last two columns are shares of the training folds. "
         + wording.key_to_marks(results, (row["phoneme"] for row in results.evidence))

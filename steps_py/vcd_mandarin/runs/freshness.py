@@ -8,12 +8,15 @@ so redoing a stage with the same result leaves the later ones current.
 import hashlib
 import json
 import shutil
+import sys
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from vcd_mandarin import __version__
+from vcd_mandarin.cohort.folder import files_under, is_audio
 from vcd_mandarin.digests import digest_file
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.runs.inputs import MODEL_OPTIONS, Run
@@ -31,6 +34,7 @@ class Stage:
     reads: tuple[str, ...] = ()
     conf: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    for_people: bool = False  # who may annotate these files, or save their own among them
 
 
 _AUDIO = ("data/utt2hash", "data/utt2spk")
@@ -57,11 +61,19 @@ STAGES = {
     "5": Stage(
         5, _VALIDATED, (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv"), ("validate.conf",)
     ),
-    "6": Stage(6, ("exp/model",), (*_VALIDATED, "exp/aligned", "exp/am", *_LABELS)),
+    "6": Stage(
+        6,
+        writes=("exp/model",),
+        reads=(*_COHORT, *_VALIDATED, "exp/aligned", "exp/am"),
+        conf=("classes.conf",),
+        options=("channel",),
+        for_people=True,
+    ),
     "7": Stage(
         7,
-        writes=("exp/report.html", "exp/figures", "exp/tables", "data/textgrids", "data/review.*"),
+        writes=("exp/report.html", "exp/figures", "exp/tables", "data/textgrids", "data/review.xlsx"),
         reads=(*_COHORT, *_RANKING, *_VALIDATED, "exp/aligned", "exp/model"),
+        for_people=True,
     ),
 }
 
@@ -97,6 +109,11 @@ def why_outdated(run: Run, name: str) -> str | None:
     return None
 
 
+def was_done_here(run: Run, name: str) -> bool:
+    """Its scp files hold absolute paths, so a moved or copied stage does not count."""
+    return bool(_read_stamp(run, name).get("basis", {}).get("the work folder") == str(run.work_dir))
+
+
 def begin(run: Run, name: str) -> None:
     _discard(run, name)
     write_json(run.state / "started.json", _basis(run, name))
@@ -128,7 +145,22 @@ def _prune_after(run: Run, name: str) -> None:
             _discard(run, later)
 
 
+def _rescue_edits(run: Run, name: str) -> None:
+    """Move aside the files among a finished stage's output that it did not write as they now are."""
+    if not (written := {entry[2] for entry in _read_stamp(run, name).get("files", {}).values()}):
+        return
+    kept = run.data / "kept" / time.strftime("%Y-%m-%d_%H%M%S")
+    for path, (_, _, digest) in _snapshot(_expand(run, STAGES[name].writes)).items():
+        if digest not in written:
+            target = kept.joinpath(*Path(path).relative_to(run.work_dir).parts[2:])
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, target)
+            print(f"Your changes to {path} are kept in {target}", file=sys.stderr)
+
+
 def _discard(run: Run, name: str) -> None:
+    if STAGES[name].for_people:
+        _rescue_edits(run, name)
     (run.state / f"{name}.json").unlink(missing_ok=True)
     (run.state / "sources").unlink(missing_ok=True)
     # Stage 0 replaces its own files once the new input has passed, and needs its old key to the ids.
@@ -156,9 +188,13 @@ def _basis(run: Run, name: str) -> dict[str, str]:
     if name == "0" and _excludes_small_classes(inputs):
         basis["--num-folds"] = values_in_force("protocol.conf", conf_dir)["num-folds"]
     if name == "0" and "audio_dir" in inputs:
-        basis["the list of files in --audio-dir"] = _digest_of(_listing(inputs["audio_dir"], "**/*"))
+        basis["the list of files in --audio-dir"] = _digest_of(
+            list(filter(is_audio, files_under(Path(inputs["audio_dir"]))))
+        )
     if name == "am":
-        basis["the list of files in --model-dir"] = _digest_of(_listing(inputs["model_dir"], "*"))
+        basis["the list of files in --model-dir"] = _digest_of(
+            sorted(path.name for path in Path(inputs["model_dir"]).iterdir())
+        )
     return basis | _upstream(run, name)
 
 
@@ -210,10 +246,6 @@ def _expand(run: Run, patterns: Iterable[str]) -> list[Path]:
         and not {"log", "q", "path.sh", "progress"} & set(file.relative_to(path).parts)
         and not file.name.startswith(".")
     ]
-
-
-def _listing(folder: str, pattern: str) -> list[str]:
-    return sorted(str(path) for path in Path(folder).glob(pattern) if not path.name.startswith((".", "~$")))
 
 
 def _snapshot(paths: Iterable[Path]) -> Snapshot:

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scores", type=Path, metavar="TSV", help="gets the scores, if diagnoses are known")
     parser.add_argument("model", type=Path)
     parser.add_argument("data_dir", type=Path)
-    parser.add_argument("aligned_dir", type=Path)
+    parser.add_argument("exp_dir", type=Path, help="the folder that holds aligned/")
 
 
 def _row(answer: Answer, classes: list[str]) -> Row:
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     model = load_model(args.model)
     about = model.description
     priors = about.parse_prevalences(args.prevalences)
-    answers = answer_all(model, args.data_dir, args.aligned_dir, priors)
+    answers = answer_all(model, args.data_dir, args.exp_dir, priors)
     sys.stdout.write(format_tsv(marked((_row(answer, model.classes) for answer in answers), about.simulated)))
     sys.stdout.flush()
 

@@ -1,10 +1,10 @@
-"""Writes the report, figures and tables in EXP_DIR, and the private review sheet and TextGrids in DATA_DIR."""
+"""Writes the report, figures and tables in EXP_DIR, and the review sheet and TextGrids in DATA_DIR."""
 
 import argparse
 from pathlib import Path
 
 from vcd_mandarin.report.build import write_report
-from vcd_mandarin.report.results import Results
+from vcd_mandarin.verdict.results import Results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from vcd_mandarin.report.results import Results
-from vcd_mandarin.report.terminal import summary
+from vcd_mandarin.verdict.results import Results
+from vcd_mandarin.verdict.terminal import summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -20,10 +20,15 @@ def _quantity(values: Strings) -> Floats | None:
     return np.where(known, numbers, np.nan) if len(np.unique(numbers[known])) > _MAX_CODES else None
 
 
-def encode_covariate(values: Strings) -> Floats:
-    """(recordings, columns): a quantity as it is, and anything else as a column per value."""
-    numbers = _quantity(values)
-    return (values[:, None] == np.unique(values)).astype(float) if numbers is None else numbers[:, None]
+def encode_covariate(values: Strings) -> list[Floats]:
+    """Blocks of columns: the values as a quantity, as categories, or both if they could be either.
+
+    Twenty numbered sites look like a quantity, and only categories would show that they give the class away.
+    """
+    numbers, levels = _quantity(values), np.unique(values)
+    may_be_codes = numbers is None or 2 * len(levels) <= len(values)
+    categories = [(values[:, None] == levels).astype(float)] if may_be_codes else []
+    return categories if numbers is None else [numbers, *categories]
 
 
 def count_by_class(study: Study, values: Strings) -> Iterator[dict[str, object]]:

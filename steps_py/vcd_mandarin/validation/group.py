@@ -58,13 +58,12 @@ class Group:
         return cross_validate(self.study, self.seen, self.methods, self.phonemes, self.scores.fold[seed])
 
     def shuffle(self, piece: int) -> Floats:
-        study, num_folds = self.study, self.scores.inner_accuracy.shape[2]
+        rows, num_folds = permutation.rows_to_shuffle(self.study), self.scores.inner_accuracy.shape[2]
+        study, seen = self.study.take(rows), self.seen.take(rows)
         labels = permutation.shuffled_labels(study, self.settings.num_permutations)
         if piece < self.settings.permutation_seeds:
             fold = permutation.blind_folds(study, num_folds, piece)
-            return permutation.shuffled_uars(
-                study, self.seen, self._shuffled_methods, self.phonemes, labels, fold
-            )
+            return permutation.shuffled_uars(study, seen, self._shuffled_methods, self.phonemes, labels, fold)
         folds = np.stack([permutation.blind_folds(study, num_folds, seed) for seed in range(self.num_seeds)])
         return permutation.top_of_ranking(study, self.phonemes, labels, folds)
 

@@ -40,7 +40,8 @@ def views_of(method: str, seen: Observations, phonemes: Sequence[str]) -> list[V
         experts = [part_view(seen.features.phones[i], seen.profile_by_phone[:, i]) for i in columns]
         return [_main_view(blocks), *experts]
     if method.startswith(COVARIATE):
-        return [_main_view([(encode_covariate(seen.covariates[method.removeprefix(COVARIATE)]), 1)])]
+        values = seen.covariates[method.removeprefix(COVARIATE)]
+        return [_main_view([(block, 1) for block in encode_covariate(values)])]
     blocks = {
         "mean_mfcc": [(seen.features.whole, 1.0)],
         "demographics": _demographics(seen),

@@ -170,7 +170,7 @@ def calibration_curve(truth: Truth, probabilities: Floats) -> tuple[Floats, Floa
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     total, claimed, seen = (np.bincount(bins, weights * values) for values in (1, confidence, right))
     used = total > 0
-    return claimed[used] / total[used], seen[used] / total[used], total[used]
+    return claimed[used] / total[used], seen[used] / total[used], total[used].astype(float)
 
 
 def describe(

@@ -43,6 +43,25 @@ def shuffled_labels(study: Study, count: int) -> Ints:
     return labels
 
 
+def rows_to_shuffle(study: Study) -> Ints:
+    """All recordings, or one for each patient if that leaves over twice as much to shuffle.
+
+    Where the number of visits goes with the class, as when only patients are followed up, swapping
+    histories of equal length changes almost nothing, and the test could never succeed.
+    """
+    patient = np.unique(study.speakers, return_inverse=True)[1]
+    sizes = np.bincount(patient)
+    # Patients take turns at giving their first visit, their second, and so on.
+    turns = np.cumsum(sizes) - sizes + np.arange(len(sizes)) % sizes
+    one_each, everything = np.sort(np.lexsort((study.visit, patient))[turns]), np.arange(len(patient))
+
+    def share_changed(rows: Ints) -> float:
+        labels = shuffled_labels(study.take(rows), 20)
+        return float(np.mean(labels[:, 1:] != labels[:, :1]))
+
+    return one_each if share_changed(one_each) > 2 * share_changed(everything) else everything
+
+
 def blind_folds(study: Study, num_folds: int, seed: int) -> Ints:
     return assign_folds(study.speakers, np.zeros_like(study.labels), study.visit, num_folds, (seed, 0, 6))
 
@@ -135,6 +154,8 @@ def top_of_ranking(study: Study, phonemes: Sequence[str], labels: Ints, folds: I
     top = np.zeros(labels.shape[1])
     for phoneme in phonemes:
         features, present = phoneme_features(study, phoneme)
+        if not present.any():
+            continue
         model = _StandIn(features[present], labels[present], len(study.classes))
         accuracies = []
         for fold in folds[:, present]:

@@ -12,7 +12,7 @@ from vcd_mandarin.study import Study
 from vcd_mandarin.validation import metrics
 from vcd_mandarin.validation.cross_validation import OutOfFold, choose_best_phoneme, predict_majority
 from vcd_mandarin.validation.names import RECOMMENDED, is_voice_free
-from vcd_mandarin.validation.permutation import p_value
+from vcd_mandarin.validation.permutation import p_value, rows_to_shuffle
 
 Rows = Iterator[dict[str, object]]
 
@@ -117,6 +117,7 @@ class GroupResults:
                 "shuffled_mean": float(values[1:].mean()),
                 "shuffled_95": float(np.quantile(values[1:], 0.95)),
                 "shuffles": len(values) - 1,
+                "recordings": len(rows_to_shuffle(self._study)),
                 "p_value": self._p_value(name),
             }
 

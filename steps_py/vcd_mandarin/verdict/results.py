@@ -200,3 +200,9 @@ class Results:
 
     def shuffled(self, group: str, statistic: str) -> Record | None:
         return next(iter(self.table("chance", group=group, statistic=statistic)), None)
+
+    @property
+    def shuffled_one_each(self) -> bool:
+        """Whether the test against chance took only one recording of each patient."""
+        tested = self.table("chance", group=self.group)[0].number("recordings")
+        return tested < len(self.members(self.group))

@@ -4,10 +4,10 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from vcd_mandarin.report import wording
-from vcd_mandarin.report.caveats import caveats, notices
-from vcd_mandarin.report.findings import findings
-from vcd_mandarin.report.results import Results
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.caveats import caveats, notices
+from vcd_mandarin.verdict.findings import findings
+from vcd_mandarin.verdict.results import Results
 
 _MAX_WIDTH = 100
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from vcd_mandarin.report import wording
-from vcd_mandarin.report.results import Record, Results, best_first, where
-from vcd_mandarin.report.wording import count, joined, p_equals, percent, with_interval
 from vcd_mandarin.validation.names import COVARIATE, TOP_OF_RANKING, is_voice_free
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.results import Record, Results, best_first, where
+from vcd_mandarin.verdict.wording import count, joined, p_equals, percent, with_interval
 
 _PHONEMES_SHOWN = 5
 # Shuffles that score this far above chance owe it to sex or age.
@@ -121,6 +121,8 @@ def _against_chance(results: Results) -> Finding:
         f"With the diagnoses shuffled{among}, {subject} scores {percent(shuffled.number('shuffled_mean'))} "
         f"on average ({p_equals(row.number('p_value'))}, {shuffled['shuffles']} shuffles)."
     )
+    if results.shuffled_one_each:
+        test += " The test took one recording a patient, since the number of visits goes with the class."
     question = "Does the voice beat chance?"
     if not failed:
         return Finding(question, "Yes.", test, "yes")
@@ -166,7 +168,7 @@ def _against_rivals(results: Results) -> Finding:
         return Finding(question, "No: it has a real rival.", detail, "no")
     if not is_above_chance(voice):
         return Finding(
-            question, "No: both are at chance.", f"{detail} Neither is clearly above guessing.", "no"
+            question, "No: neither is shown to work.", f"{detail} Neither is clearly above guessing.", "no"
         )
     detail += " That is not itself clearly above chance, but this cohort is too small to show a lead over it."
     return Finding(question, "Not shown.", detail, "doubt")

@@ -4,8 +4,8 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
-from vcd_mandarin.report.results import Results
 from vcd_mandarin.validation.names import COVARIATE, RECOMMENDED, WITH_DEMOGRAPHICS
+from vcd_mandarin.verdict.results import Results
 
 SIMULATED = "SIMULATED DATA: no real patients. These results say nothing about any disorder."
 MISSING = "–"

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from vcd_mandarin.cohort.phrases import CONFOUND, COPIES
-from vcd_mandarin.report import wording
-from vcd_mandarin.report.findings import credits_voice, is_above_chance, real_rivals, rival_name
-from vcd_mandarin.report.results import Results, where
-from vcd_mandarin.report.wording import count, joined, percent
+from vcd_mandarin.verdict import wording
+from vcd_mandarin.verdict.findings import credits_voice, is_above_chance, real_rivals, rival_name
+from vcd_mandarin.verdict.results import Results, where
+from vcd_mandarin.verdict.wording import count, joined, percent
 
 _SMALL_CLASS = 20
 
@@ -17,11 +17,9 @@ def caveats(results: Results) -> list[str]:
     simulated = (
         "The patients are simulated. The scores show that the recipe finds a planted effect, and no more."
     )
-    grave = [warning for warning in results.warnings if warning.endswith((CONFOUND, COPIES))]
     found = [
         *[simulated] * results.simulated,
-        *grave,
-        *_confounding(results),
+        *doubts(results),
         *_small_class(results),
         *_non_readings(results),
         *_no_patient_ids(results),
@@ -33,6 +31,12 @@ def caveats(results: Results) -> list[str]:
         "not diagnosis.",
     ]
     return list(dict.fromkeys(found))
+
+
+def doubts(results: Results) -> list[str]:
+    """Reasons to think that the primary score is not the voice's doing. A saved model carries these."""
+    grave = [warning for warning in results.warnings if warning.endswith((CONFOUND, COPIES))]
+    return [*grave, *_confounding(results)]
 
 
 def notices(results: Results) -> list[str]:
