@@ -56,6 +56,7 @@ def test_a_wrong_command_names_its_cause(tiny, options, status, message):
         ("pool.conf", "pooling = mean", "expected --name=value"),
         ("pool.conf", "--frame-labels=script", "needs a --script"),
         ("mfcc.conf", "--num-cepz=13", "num-cepz"),
+        ("mfcc.conf", "", "has no settings"),
         ("mfcc.conf.txt", "--num-ceps=13", "rename it to mfcc.conf"),
     ],
 )

@@ -17,8 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     path = conf_file("mfcc.conf", args.conf_dir)
+    if not (written := read_conf(path)):
+        raise UserError(f"{path} has no settings; remove it to use the recipe's, or write them out")
     # Kaldi's default dither is random, which would make results depend on the job split.
-    values = {"dither": "0"} | read_conf(path)
+    values = {"dither": "0"} | written
     if refused := values.keys() & _NOT_FEATURE_SETTINGS:
         raise UserError(f"{path}: --{min(refused)} cannot be used in this recipe; remove the line")
     try:
