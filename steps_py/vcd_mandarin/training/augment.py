@@ -111,12 +111,12 @@ def _fluctuation(rng: Generator, frames: int) -> Floats:
 
 
 def _through_room(power: Floats, rng: Generator) -> Floats:
-    power = power * np.exp(rng.uniform(0, 0.8) * _drift(rng, len(power), 25))[:, None]
+    uneven: Floats = power * np.exp(rng.uniform(0, 0.8) * _drift(rng, len(power), 25))[:, None]
     if rng.random() > 0.4:
-        return power
+        return uneven
     decay = 1e-6 ** (0.01 / rng.uniform(0.1, 0.7))  # per frame, from the time to fall by 60 dB
-    tail = lfilter([0, 1 - decay], [1, -decay], power, axis=0).astype(np.float32)
-    reverberant: Floats = power + tail * _fluctuation(rng, len(power)) * 10 ** rng.uniform(-1.8, -0.1)
+    tail = lfilter([0, 1 - decay], [1, -decay], uneven, axis=0).astype(np.float32)
+    reverberant: Floats = uneven + tail * _fluctuation(rng, len(power)) * 10 ** rng.uniform(-1.8, -0.1)
     return reverberant
 
 
