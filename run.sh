@@ -31,6 +31,7 @@
 # Stages: 0 check the input, 1 MFCCs, 2 posteriorgrams, 3 pool by phoneme, 4 the paper's protocol,
 #         5 validation, 6 final model, 7 report.
 # Exit status: 0 done, 1 bad input or a failed job, 2 wrong usage.
+# shellcheck disable=SC2034  # `given` reads the options by name
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/local/common.sh"
 # shellcheck source=local/stages.sh
@@ -41,8 +42,6 @@ local=$VCD_ROOT/local
 name='' audio_dir='' labels='' data_dir='' utt2class='' from_dir='' covariates='' channel=''
 script='' model_dir='' conf_dir='' num_seeds=''
 work_dir=. stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
-model_options=(pitch feature_config ivector_extractor tree_dir phones use_xent_output)
-unset "${model_options[@]}"
 declare_cohort_options
 
 parse_options "name audio_dir labels data_dir utt2class covariates channel script model_dir conf_dir

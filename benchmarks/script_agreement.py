@@ -25,7 +25,7 @@ from vcd_mandarin.phones import read_phones
 from vcd_mandarin.pooling.settings import PoolSettings
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.script.align import ScriptAligner
-from vcd_mandarin.script.text import parse_script, read_script
+from vcd_mandarin.script.parsing import parse_script, read_script
 from vcd_mandarin.settings import load_settings
 from vcd_mandarin.tables import read_keyed, write_keyed
 

@@ -76,6 +76,10 @@ given() {
   done
 }
 
+# The options that say how to read an acoustic model; local/import_am.sh explains them.
+model_options=(pitch feature_config ivector_extractor tree_dir phones use_xent_output)
+unset "${model_options[@]}"
+
 # Sets the array `cohort_options` to the settings of conf/cohort.conf, which are options too.
 declare_cohort_options() {
   mapfile -t cohort_options < <(sed -n 's/^--\([a-z-]*\) *=.*/\1/p' "$VCD_ROOT/conf/cohort.conf" | tr - _)

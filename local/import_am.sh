@@ -15,15 +15,12 @@
 . "$(dirname -- "$0")/common.sh"
 
 pitch='' use_xent_output='' sources=''
-parse_options "pitch feature_config ivector_extractor tree_dir phones use_xent_output sources" "$@"
+parse_options "${model_options[*]} sources" "$@"
 ((${#positional[@]} == 2)) || usage_error "expected MODEL_DIR OUT_DIR"
 [[ $pitch =~ ^(none|offline|online)?$ ]] || usage_error "--pitch must be none, offline or online"
 [[ $use_xent_output =~ ^(true|false)?$ ]] || usage_error "--use-xent-output must be true or false"
 model=${positional[0]} out=${positional[1]%/}
-choices=()
-for name in ${given_options[@]+"${given_options[@]}"}; do
-  [[ $name == sources || -z ${!name} ]] || choices+=("--${name//_/-}=${!name}")
-done
+given -- "${model_options[@]}"
 
 [[ ! $model -ef $out ]] || die "OUT_DIR must not be the model's own folder, $model."
 if [[ -e $out && ! -f $out/network.raw && -n $(ls -A -- "$out") ]]; then
@@ -77,7 +74,7 @@ import_kaldi_model() {
   local graph
   vcd_step ppg-find-network -- "$model" "$work/input/final.mdl"
   kaldi final.mdl nnet3-am-info input/final.mdl >"$work/network.txt"
-  vcd_step ppg-read-layout ${choices[@]+"${choices[@]}"} -- "$model" "$work"
+  vcd_step ppg-read-layout "${flags[@]}" -- "$model" "$work"
 
   kaldi final.mdl list_transitions input/final.mdl >"$work/transitions.txt"
   kaldi "the i-vector extractor or CMVN statistics" measure_dimensions >"$work/dimensions.txt"
@@ -97,7 +94,7 @@ import_kaldi_model() {
 }
 
 if [[ -f $model/network.raw ]]; then
-  ((${#choices[@]} == 0)) || usage_error "$model is already imported, so ${choices[0]%%=*} cannot change it"
+  ((${#flags[@]} == 0)) || usage_error "$model is already imported, so ${flags[0]%%=*} cannot change it"
   vcd_step ppg-copy-form -- "$model" "$work/model" >"$work/sources"
 else
   import_kaldi_model

@@ -15,14 +15,11 @@
 . "$(dirname -- "$0")/common.sh"
 
 nj=$(num_cores) cmd=$train_cmd
-parse_options "nj cmd pitch feature_config ivector_extractor tree_dir phones use_xent_output" "$@"
+parse_options "nj cmd ${model_options[*]}" "$@"
 ((${#positional[@]} == 3)) || usage_error "expected DATA_DIR MODEL_DIR OUT_DIR"
 require_number nj 1
 data=${positional[0]} model=${positional[1]} out=${positional[2]}
-choices=()
-for name in ${given_options[@]+"${given_options[@]}"}; do
-  [[ $name == nj || $name == cmd || -z ${!name} ]] || choices+=("--${name//_/-}=${!name}")
-done
+given -- "${model_options[@]}"
 
 [[ -f $data/wav.scp ]] || die "$data is not a Kaldi data directory: it has no wav.scp."
 [[ ! $out -ef $data && ! $out -ef $model ]] || die "OUT_DIR must be neither the data's folder nor the model's."
@@ -33,8 +30,8 @@ work=$out/ppg_work
 rm -rf -- "$work"
 mkdir -p -- "$work"
 trap 'rm -rf -- "$work"' EXIT
-if [[ ! -f $model/network.raw ]] || ((${#choices[@]})); then
-  VCD_COMMAND=${VCD_COMMAND:-$0} "$VCD_ROOT/local/import_am.sh" ${choices[@]+"${choices[@]}"} -- "$model" "$work/imported"
+if [[ ! -f $model/network.raw ]] || ((${#flags[@]})); then
+  VCD_COMMAND=${VCD_COMMAND:-$0} "$VCD_ROOT/local/import_am.sh" "${flags[@]}" -- "$model" "$work/imported"
   model=$work/imported
 fi
 

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from vcd_mandarin.tables import read_keyed
 
+# Stands where a phoneme would, for the mean of the whole recording.
+WHOLE = "<all>"
+
 _SILENCE = {"sil", "sp", "spn", "nsn", "lau", "noise", "gbg", "oov", "unk", "brh", "cgh", "smk"}
 _ZERO_INITIALS = {"aa", "ee", "ii", "oo", "uu", "vv"}
 _CONSONANTS = {

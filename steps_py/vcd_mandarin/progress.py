@@ -13,7 +13,7 @@ def progress_bar(label: str, total: int) -> Any:
     return tqdm(total=total, desc=label, delay=1, mininterval=interval, maxinterval=interval, smoothing=0.05)
 
 
-def report_progress(file: Path | None, items: int = 1) -> None:
+def report_progress(file: Path | None) -> None:
     if file:
         with file.open("a") as lines:
-            lines.write("\n" * items)
+            lines.write("\n")

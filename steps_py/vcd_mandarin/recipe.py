@@ -10,6 +10,11 @@ _PACKAGE = Path(__file__).resolve().parent
 RECIPE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
 
+def has_our_conf(folder: Path) -> bool:
+    """Whether `folder`/conf is this recipe's kind, and not that of another Kaldi recipe."""
+    return (folder / "conf" / "protocol.conf").is_file()
+
+
 def script_environment() -> dict[str, str]:
     """The environment in which the recipe's scripts use this Python."""
     return {**os.environ, "VCD_PYTHON": sys.executable}

@@ -241,3 +241,37 @@ def test_prediction_takes_what_a_sheet_knows(clinic, capsys):
     with pytest.raises(UserError, match="lists none"):
         prepare_files(clinic.out, clinic.audio / "03.wav", "--labels", sheet)
     assert len(table(clinic.out / "key.tsv")) == 4
+
+
+def test_a_recorder_that_changed_between_before_and_after_is_a_confound(clinic):
+    clinic.rows = [[f"{n}.wav", f"P{n // 2}", "M", "50", ["before", "after"][n % 2]] for n in range(24)]
+    for n in range(24):
+        clinic.record(f"{n}.wav", voice(100 + n), rate=[44100, 16000][n % 2])
+    clinic.prepare()
+    assert "Sample rate differs by class" in (clinic.out / "warnings.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("header", "first_id", "warning"),
+    [("ID", "7", "may only number the rows"), ("speaker", "00002", "leading zeros")],
+)
+def test_ids_that_may_split_a_patient_are_a_warning_for_the_report(clinic, header, first_id, warning):
+    clinic.header[1] = header
+    for number, row in enumerate(clinic.rows, 1):
+        row[1] = first_id if number == 1 else str(number)
+    clinic.prepare()
+    assert warning in (clinic.out / "warnings.txt").read_text()
+
+
+def test_an_unknown_column_beside_start_must_be_explained(clinic):
+    clinic.add_column("start", ["0"] * 6)
+    clinic.add_column("until", ["0.3"] * 6)
+    assert "--end-column" in clinic.refusal()
+    assert clinic.prepare(end_column="none").startswith("6 recordings")
+
+
+def test_a_row_whose_words_look_like_headers_is_kept(clinic):
+    clinic.record("Recording (2).wav", voice(50))
+    clinic.record("Recording (3).wav", voice(51))
+    clinic.rows[:0] = [[f"Recording ({n})", f"X{n}", "", "", "pathology"] for n in (2, 3)]
+    assert clinic.prepare().startswith("8 recordings")

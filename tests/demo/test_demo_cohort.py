@@ -14,7 +14,7 @@ from vcd_mandarin.demo import kokoro
 from vcd_mandarin.demo.cohort import CLASSES, PLANTED, draw_patients
 from vcd_mandarin.demo.readings import load_audio, load_readings
 from vcd_mandarin.demo.voice import change_voice, change_voice_during
-from vcd_mandarin.script.text import read_script
+from vcd_mandarin.script.parsing import read_script
 
 FOLDER = ROOT / "resources/demo"
 READINGS = load_readings(FOLDER)

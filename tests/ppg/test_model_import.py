@@ -84,7 +84,7 @@ def test_alignments_on_another_tree_are_refused(tmp_path, parts):
 
 
 def test_a_model_in_this_recipes_exp_is_not_given_this_recipes_mfccs(tmp_path, parts):
-    ours = {"steps_py/vcd_mandarin/__init__.py": "", "conf/mfcc.conf": (ROOT / "conf/mfcc.conf").read_text()}
+    ours = {"conf/protocol.conf": "", "conf/mfcc.conf": (ROOT / "conf/mfcc.conf").read_text()}
     model = lay_out(tmp_path / "s5", layouts.filterbank(parts), ours | {"conf/fbank.conf": None})
     assert "features are unknown" in refusal("import_am.sh", model, tmp_path / "am")
 

@@ -10,7 +10,7 @@ from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import read_phones
 from vcd_mandarin.script import viterbi
 from vcd_mandarin.script.align import ScriptAligner, fits
-from vcd_mandarin.script.text import parse_script, read_script
+from vcd_mandarin.script.parsing import parse_script, read_script
 
 SCRIPT = read_script(ROOT / "resources/script.txt")
 OTHER = parse_script("北風和太陽在那兒爭論誰的本事大，爭來爭去就是分不出高低來，這時候路上來了個走道兒的")

@@ -4,7 +4,8 @@ import pytest
 
 from tests.helpers import ROOT, sh
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.script.text import MAX_SYLLABLES, Script, parse_script, read_script
+from vcd_mandarin.script.parsing import MAX_SYLLABLES, parse_script, read_script
+from vcd_mandarin.script.text import Script
 
 DEFAULT = ROOT / "resources/script.txt"
 

@@ -35,9 +35,9 @@ _HEADERS = {
     ),
     "start": (
         "start",
-        "starttime startsec startseconds begin 開始 开始 起始 開始時間 开始时间 起始時間 起始时间",
+        "starttime starts startsec startseconds begin 開始 开始 起始 開始時間 开始时间 起始時間 起始时间",
     ),
-    "end": ("end", "endtime endsec endseconds stop 結束 结束 結束時間 结束时间"),
+    "end": ("end", "endtime ends finish endsec endseconds stop 結束 结束 結束時間 结束时间"),
 }
 _RANKS = {
     name: (role, rank)
@@ -54,6 +54,11 @@ _OTHER_UNIT = re.compile(
 
 def header_key(header: str) -> str:
     return re.sub(r"[\W_]", "", fold(header))
+
+
+def is_vague(header: str) -> bool:
+    """Whether a speaker column's header, such as "ID", could as well be that of a row number."""
+    return header_key(header) in ("id", "編號", "编号")
 
 
 def role_of(header: str) -> str | None:
@@ -108,7 +113,19 @@ class ColumnFinder:
                 problems.append(f'--{role}-column: no column is called "{asked}"{nearest(asked, present)}')
             elif role in required:
                 problems.append(f"no {role} column among {quoted(present)}; name it with --{role}-column")
-        return columns, problems
+        return columns, problems + self._half_passage(header, columns)
+
+    def _half_passage(self, header: list[str], columns: dict[str, int]) -> list[str]:
+        """A start without an end is fine, unless the column beside it may be the end under another name."""
+        unknown = {column for column, cell in enumerate(header) if cell} - set(columns.values())
+        return [
+            f'is column "{header[columns[role] + step]}" the passage\'s {other}? '
+            f"Name it with --{other}-column, or give --{other}-column none"
+            for role, other, step in (("start", "end", 1), ("end", "start", -1))
+            if role in columns
+            and columns[role] + step in unknown
+            and not (other in columns or self._asked[other])
+        ]
 
     def _candidates(self, role: str, header: list[str]) -> list[int]:
         if asked := self._asked[role]:

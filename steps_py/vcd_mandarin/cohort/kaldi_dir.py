@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from vcd_mandarin.cohort.phrases import NO_PATIENT_IDS
 from vcd_mandarin.cohort.records import Entry, Listing, Passage, Pipe, Source
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_sex
@@ -68,6 +69,8 @@ def read_data_dir(
             entry.age = parse_age(ages.get(utterance, ""))
         except ValueError as error:
             listing.problems.append((utterance, str(error)))
+    if all(utterance == speaker for utterance, speaker in speakers.items()):
+        listing.warnings.append(f"utt2spk makes each utterance its own patient. {NO_PATIENT_IDS}")
     if segments:
         listing.unlisted = sorted(
             recordings.keys() - {word for line in segments.values() for word in line.split()[:1]}

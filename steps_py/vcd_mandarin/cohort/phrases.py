@@ -6,3 +6,4 @@ UNSURE = "unsure"
 # The endings of the warnings that put the scores themselves in doubt.
 CONFOUND = "This is a confound: it may be learnt instead of the voice."
 COPIES = "If they are, scores are too high."
+NO_PATIENT_IDS = "If anyone was recorded twice, the scores are too high."

@@ -37,7 +37,7 @@ def prepare_study(
         checks.screen_classes(listing, settings, min_class_patients)
         checks.stop_on_problems(listing, settings)
         twins = twins_across_patients(listing.usable())
-        warnings = cohort_warnings(listing.usable(), len(twins))
+        warnings = cohort_warnings(listing.usable(), len(twins)) + listing.warnings
         write_data_dir(
             listing, converter, {"warnings.txt": "".join(f"{line}\n" for line in warnings)}, scratch, out
         )

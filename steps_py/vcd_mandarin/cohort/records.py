@@ -106,6 +106,7 @@ class Listing:
     entries: list[Entry] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)  # place, or "" for the whole, and text
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # like notes, but fit for the report
     unlisted: list[str] = field(default_factory=list)  # audio files that no entry names
     files_read: list[Path] = field(default_factory=list)
 

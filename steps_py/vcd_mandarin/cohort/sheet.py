@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from vcd_mandarin.cohort.columns import ColumnFinder, columns_called, role_of
+from vcd_mandarin.cohort.columns import ColumnFinder, columns_called, is_vague, role_of
 from vcd_mandarin.cohort.grid import HEADER_ROWS, MAX_ROWS, Grid, read_grids
+from vcd_mandarin.cohort.phrases import COPIES, NO_PATIENT_IDS
 from vcd_mandarin.cohort.records import Entry, Listing, Passage, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_seconds, parse_sex
-from vcd_mandarin.cohort.words import fold, is_unknown, nearest, quoted, usual_spellings
+from vcd_mandarin.cohort.words import counted, fold, is_unknown, nearest, quoted, usual_spellings
 from vcd_mandarin.errors import UserError, raise_problems
 
 T = TypeVar("T")
@@ -39,8 +40,11 @@ def read_sheet(
     body = [
         (number, row)
         for number, row in enumerate(grid.rows[header_row + 1 :], header_row + 2)
-        if any(row) and not _is_header(row, header) and not _is_total(row)
+        if any(row) and row != header and not _is_total(row)
     ]
+    if body and _is_translation(body[0][1], header):
+        translation = body[0][1]
+        body = [(number, row) for number, row in body if row != translation]
     if not 0 < len(body) <= MAX_ROWS:
         raise UserError(f"{path} has {len(body)} rows below its header; expected 1 to {MAX_ROWS}")
 
@@ -52,6 +56,7 @@ def read_sheet(
     for number, row in body:
         _read_row(f"row {number}", row, layout, settings, listing)
     _unify_speakers(listing)
+    _doubt_vague_ids(layout, settings, listing)
     return listing
 
 
@@ -82,12 +87,12 @@ def _choose_tab(path: Path, finder: ColumnFinder, worksheet: str, min_score: int
     return max(fitting or tabs, key=lambda tab: tab[0])[1:]
 
 
-def _is_header(row: list[str], header: list[str]) -> bool:
-    """Sheets repeat the header where they were pasted together, or translate it in a second row."""
+def _is_translation(row: list[str], header: list[str]) -> bool:
+    """Whether the row below the header repeats it in another language."""
     translated = sum(
         role_of(cell) == role for cell, role in zip(row, map(role_of, header), strict=False) if role
     )
-    return row == header or translated >= 2
+    return translated >= 2 and not any(char.isdigit() for cell in row for char in cell)
 
 
 def _is_total(row: list[str]) -> bool:
@@ -126,9 +131,21 @@ def _describe_columns(layout: _Layout, listing: Listing) -> None:
     if unused := [cell for column, cell in enumerate(header) if cell and column not in used]:
         listing.notes.append(f"Columns not used: {quoted(unused)}.")
     if "speaker" not in roles:
-        listing.notes.append(
-            "The sheet has no speaker column, so each file counts as one patient. If anyone was recorded "
-            "twice, scores will be too high: add the column, or name it with --speaker-column."
+        listing.warnings.append(
+            "No column gives the patient (add one, or name it with --speaker-column), so each file counts "
+            f"as one. {NO_PATIENT_IDS}"
+        )
+
+
+def _doubt_vague_ids(layout: _Layout, settings: CohortSettings, listing: Listing) -> None:
+    """A column called "ID" with no value twice may number the rows, and not the patients."""
+    if "speaker" not in layout.roles or settings.speaker_column:
+        return
+    all_differ = len({entry.speaker for entry in listing.entries}) == len(listing.entries)
+    if all_differ and is_vague(layout.header[layout.roles["speaker"]]):
+        listing.warnings.append(
+            "The column taken for the patient id may only number the rows; confirm it with --speaker-column. "
+            + NO_PATIENT_IDS
         )
 
 
@@ -197,4 +214,8 @@ def _unify_speakers(listing: Listing) -> None:
         listing.notes.append(
             f"Ids that differ only in leading zeros count as different patients: {quoted(pairs, 5)}. "
             "If they are one patient, write them alike."
+        )
+        listing.warnings.append(
+            f"Ids that differ only in leading zeros ({counted(len(pairs), 'pair')}) may be one patient's. "
+            + COPIES
         )

@@ -19,7 +19,8 @@ def twins_across_patients(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
 
 def cohort_warnings(entries: list[Entry], num_twins: int) -> list[str]:
     """Sentences that may be shared: they name classes, and no file or patient."""
-    first_visits = {entry.speaker: entry for entry in reversed(entries)}
+    # A patient counts once in each class, so that before and after are compared too.
+    first_visits = {(entry.speaker, entry.label): entry for entry in reversed(entries)}
     patients = sorted(first_visits.values(), key=lambda entry: entry.decoded.digest)
     warnings = recording_confounds([entry.label for entry in patients], [entry.decoded for entry in patients])
     if clipped := sum(entry.decoded.clipped >= CLIPPED_SHARE for entry in entries):

@@ -1,13 +1,11 @@
 """The archives of stage 3."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vcd_mandarin.pooling.recording import Analysis
-from vcd_mandarin.script.text import Script
 
 ARCHIVES = {
     "ali": "the phone id of each MFCC frame",
@@ -37,9 +35,3 @@ def arrays_of(analysis: Analysis) -> dict[str, NDArray[Any]]:
     return {name: array.astype(np.int32) for name, array in whole_numbers.items()} | {
         name: array.astype(np.float32) for name, array in reals.items()
     }
-
-
-def load_script(path: Path | None) -> Script | None:
-    """The script that the read-script step stored, which is an empty file if there is none."""
-    text = path.read_text(encoding="utf-8") if path else ""
-    return Script.from_json(text) if text else None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.ppg.options import Options, read_options
+from vcd_mandarin.recipe import has_our_conf
 
 
 @dataclass
@@ -85,8 +86,7 @@ class ModelDir:
     def conf(self) -> Path:
         own, shared = self.root / "conf", self.recipe / "conf"
         # A model that was copied into this recipe's exp/ was not trained on this recipe's features.
-        is_ours = (self.recipe / "steps_py/vcd_mandarin").is_dir()
-        return own if own.is_dir() or is_ours else shared
+        return own if own.is_dir() or has_our_conf(self.recipe) else shared
 
     def neighbours(self) -> list[Path]:
         """The model's folder and the other experiment folders of its recipe, nearest first."""

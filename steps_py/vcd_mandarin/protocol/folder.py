@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 from vcd_mandarin.protocol.settings import ProtocolSettings
-from vcd_mandarin.settings import load_settings
+from vcd_mandarin.settings import load_settings, write_conf
 from vcd_mandarin.study import GROUPS, Study, load_study
-from vcd_mandarin.tables import write_text
 
 
 class SweepFolder:
@@ -25,11 +24,11 @@ class SweepFolder:
         for name, target in (("data", data_dir), ("aligned", aligned_dir)):
             (self.path / name).unlink(missing_ok=True)
             (self.path / name).symlink_to(target.resolve())
-        lines = (
-            f"--{name.replace('_', '-')}={','.join(map(str, value)) if isinstance(value, tuple) else value}\n"
+        values = {
+            name.replace("_", "-"): ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
             for name, value in dataclasses.asdict(settings).items()
-        )
-        write_text(self.path / settings.FILE, "".join(lines))
+        }
+        write_conf(self.path / settings.FILE, values)
 
     def inputs(self) -> tuple[Study, ProtocolSettings]:
         return load_study(self.path / "data", self.path / "aligned"), load_settings(

@@ -8,7 +8,6 @@ import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
 
-WHOLE = "<all>"
 ABSENT = -1
 CLASSIFIERS = ("svm", "nn")
 

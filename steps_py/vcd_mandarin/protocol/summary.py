@@ -5,9 +5,10 @@ from collections.abc import Collection
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Ints
+from vcd_mandarin.phones import WHOLE
 from vcd_mandarin.protocol.folds import first_visits
 from vcd_mandarin.protocol.plan import patients_by_class, phoneme_features
-from vcd_mandarin.protocol.scores import ABSENT, WHOLE, GroupScores
+from vcd_mandarin.protocol.scores import ABSENT, GroupScores
 from vcd_mandarin.study import Study
 from vcd_mandarin.tables import Row
 

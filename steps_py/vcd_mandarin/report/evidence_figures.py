@@ -32,8 +32,9 @@ def evidence_plots(results: Results) -> list[Plot]:
     if results.evidence:
         shown = [row["phoneme"] for row in results.evidence[:PHONEMES_SHOWN]]
         caption = (
-            f"The {len(shown)} largest gains among {wording.count(len(results.evidence), 'phoneme')}, with "
-            "95% intervals. Some gains are large by luck, so only a named phoneme counts: one whose gain "
+            f"{len(shown)} of {wording.count(len(results.evidence), 'phoneme')}: any that are named, then "
+            "the largest gains, with 95% intervals. "
+            "Some gains are large by luck, so only a named phoneme counts: one whose gain "
             f"survives correction for the number tried. {wording.key_to_marks(results, shown)}"
         )
         plots.append(

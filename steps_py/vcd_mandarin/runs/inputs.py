@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vcd_mandarin.errors import UsageError, UserError, raise_problems
-from vcd_mandarin.recipe import RECIPE
+from vcd_mandarin.recipe import RECIPE, has_our_conf
 from vcd_mandarin.tables import write_json
 
 DEMO = "demo"
@@ -49,8 +49,7 @@ class Run:
 
     def inputs(self) -> dict[str, str]:
         """The options of the command in progress, by name, with the defaults."""
-        # protocol.conf tells the conf/ that `vcd-mandarin init` writes from that of another Kaldi recipe.
-        home = self.work_dir if (self.work_dir / "conf" / "protocol.conf").exists() else RECIPE
+        home = self.work_dir if has_our_conf(self.work_dir) else RECIPE
         return _DEFAULTS | {"conf_dir": str(home / "conf")} | _read(self.state / "command.json")
 
     def propose(self, given: dict[str, str]) -> dict[str, str]:

@@ -4,11 +4,6 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from vcd_mandarin.errors import UserError, raise_problems
-
-MAX_SYLLABLES = 1000
-_PROBLEMS_SHOWN = 10
-
 Reading = tuple[str, str]
 
 
@@ -43,32 +38,7 @@ class Script:
         )
 
 
-def parse_script(text: str, name: str = "the script") -> Script:
-    """Read characters, pinyin or units, in any mixture. `name` is what errors call the text."""
-    # The dictionaries are slow to load, and prediction needs only Script.from_json.
-    from vcd_mandarin.script.sandhi import add_sandhi
-    from vcd_mandarin.script.scanner import scan
-
-    phrases, problems = scan(text)
-    if len(problems) > _PROBLEMS_SHOWN:
-        name += ", counting only the first ones,"
-    raise_problems(name, problems[:_PROBLEMS_SHOWN])
-    syllables = tuple(
-        Syllable(written, readings, number)
-        for number, phrase in enumerate(phrases)
-        for written, readings in add_sandhi(phrase)
-    )
-    if not syllables:
-        raise UserError(f"{name} has no text; write what the patients read, or use --script none")
-    if len(syllables) > MAX_SYLLABLES:
-        raise UserError(
-            f"{name} has {len(syllables)} syllables, and the limit is {MAX_SYLLABLES}; "
-            "keep only the passage that everyone read, or use --script none"
-        )
-    return Script(syllables)
-
-
-def read_script(path: Path) -> Script:
-    from vcd_mandarin.text_files import read_text
-
-    return parse_script(read_text(path), str(path))
+def load_script(path: Path | None) -> Script | None:
+    """The script that the read-script step stored, which is an empty file if there is none."""
+    text = path.read_text(encoding="utf-8") if path and path.exists() else ""
+    return Script.from_json(text) if text else None

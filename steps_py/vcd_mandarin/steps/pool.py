@@ -14,11 +14,12 @@ import numpy as np
 from vcd_mandarin.archives import read_in_step
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import read_phones
-from vcd_mandarin.pooling.outputs import ARCHIVES, arrays_of, load_script
+from vcd_mandarin.pooling.outputs import ARCHIVES, arrays_of
 from vcd_mandarin.pooling.recording import Analyser
 from vcd_mandarin.pooling.settings import PoolSettings
 from vcd_mandarin.pooling.voice import RATE
 from vcd_mandarin.progress import report_progress
+from vcd_mandarin.script.text import load_script
 from vcd_mandarin.settings import load_settings
 from vcd_mandarin.tables import write_tsv
 
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ppg-shift", type=float, required=True, help="in seconds")
     parser.add_argument("--progress", type=Path, metavar="FILE", help="gets a line per recording")
     parser.add_argument("--checks", type=Path, metavar="TSV", help="gets speech time and script agreement")
+    parser.add_argument("--all", metavar="WSPECIFIER", help="for each other output, with NAME for its name")
     for name, content in ARCHIVES.items():
         parser.add_argument(f"--{name}", metavar="WSPECIFIER", help=content)
     parser.add_argument("phones", type=Path, help="the PPG's phones.txt")
@@ -44,8 +46,10 @@ def run(args: argparse.Namespace) -> None:
     analyser = Analyser(settings, read_phones(args.phones), script, args.frame_shift, args.ppg_shift)
     checks = []
     with ExitStack() as stack:
-        wanted = {name: vars(args)[name] for name in ARCHIVES if vars(args)[name]}
-        writers = {name: stack.enter_context(kaldiio.WriteHelper(wanted[name])) for name in wanted}
+        wanted = {name: vars(args)[name] or (args.all or "").replace("NAME", name) for name in ARCHIVES}
+        writers = {
+            name: stack.enter_context(kaldiio.WriteHelper(wanted[name])) for name in wanted if wanted[name]
+        }
         tables = read_in_step(args.mfcc_rspecifier, args.ppg_rspecifier, args.wav_rspecifier)
         for utterance, (mfcc, ppg, (rate, samples)) in tables:
             if rate != RATE or samples.ndim != 1:

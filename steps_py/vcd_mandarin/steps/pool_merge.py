@@ -4,8 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from vcd_mandarin.pooling.outputs import ARCHIVES, load_script
+from vcd_mandarin.pooling.outputs import ARCHIVES
 from vcd_mandarin.scp_parts import merge_scp
+from vcd_mandarin.script.text import load_script
 from vcd_mandarin.tables import read_keyed, read_tsv, write_text, write_tsv
 
 

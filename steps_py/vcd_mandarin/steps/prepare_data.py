@@ -17,8 +17,7 @@ from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.sheet import read_sheet
 from vcd_mandarin.errors import UsageError
-from vcd_mandarin.protocol.settings import ProtocolSettings
-from vcd_mandarin.settings import conf_file, load_settings
+from vcd_mandarin.settings import conf_file, values_in_force
 from vcd_mandarin.tables import write_text
 
 
@@ -46,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
         settings,
         args.out.resolve(),
         min_class_patients=args.min_class_patients
-        or load_settings(ProtocolSettings, args.conf_dir).num_folds,
+        or int(values_in_force("protocol.conf", args.conf_dir)["num-folds"]),
         num_jobs=args.nj,
     )
     if args.sources:

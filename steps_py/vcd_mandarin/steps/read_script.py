@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vcd_mandarin.phones import read_phones
 from vcd_mandarin.script.align import ScriptAligner
-from vcd_mandarin.script.text import read_script
+from vcd_mandarin.script.parsing import read_script
 from vcd_mandarin.tables import write_text
 
 

@@ -19,7 +19,9 @@ from vcd_mandarin.validation.metrics import age_sex_bands, patient_weights
 from vcd_mandarin.validation.observations import Observations
 from vcd_mandarin.validation.ridge import Basis, Ridge, fit_basis, group_rows
 
-_STAND_IN_PENALTY = 1.0
+# The SVM's grid search falls back on the commonest class when there is little signal. This penalty does that
+# about as often, which puts the top of the ranking within about a point of the SVM's on shuffled labels.
+_STAND_IN_PENALTY = 2.0
 # Bounds the memory of a fit: recordings times label sets.
 _CELLS_AT_ONCE = 200_000
 
@@ -105,11 +107,11 @@ def p_value(observed: float, shuffled: Floats) -> float:
 
 
 class _StandIn:
-    """A plain ridge classifier. Like the paper's SVM, it is not class-balanced and aims at accuracy."""
+    """A kernel ridge classifier. Like the paper's SVM, it is not class-balanced and aims at accuracy."""
 
     def __init__(self, features: Floats, labels: Ints, num_classes: int) -> None:
         features = features.astype(np.float64)
-        self._basis: Basis = fit_basis(features, "linear", np.ones(features.shape[1]))
+        self._basis: Basis = fit_basis(features, "rbf", np.ones(features.shape[1]))
         self._ridge = Ridge(self._basis, features)
         one_hot = np.eye(num_classes)[labels]
         self._labels, self._shares = labels, one_hot.mean(axis=0)

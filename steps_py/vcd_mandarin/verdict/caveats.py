@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from vcd_mandarin.cohort.phrases import CONFOUND, COPIES
+from vcd_mandarin.cohort.phrases import CONFOUND, COPIES, NO_PATIENT_IDS
 from vcd_mandarin.verdict import wording
 from vcd_mandarin.verdict.findings import credits_voice, is_above_chance, real_rivals, rival_name
 from vcd_mandarin.verdict.results import Results, where
@@ -22,7 +22,7 @@ def caveats(results: Results) -> list[str]:
         *doubts(results),
         *_small_class(results),
         *_non_readings(results),
-        *_no_patient_ids(results),
+        *(warning for warning in results.warnings if warning.endswith(NO_PATIENT_IDS)),
         "This is one cohort, cross-validated. Another clinic, microphone or mix of patients may give less, "
         "so confirm the result on an external cohort.",
         *notices(results),
@@ -87,14 +87,6 @@ def _confounding(results: Results) -> Iterator[str]:
         yield (
             "This cohort does not show that the voice carries the diagnosis. That is no proof that it does "
             f"not: the interval allows up to {percent(voice.number('uar_high'))}."
-        )
-
-
-def _no_patient_ids(results: Results) -> Iterator[str]:
-    if results.keys and all(row["original_speaker"] == row["file"] for row in results.keys):
-        yield (
-            "No patient ids were given, so each file counts as one patient. "
-            "If anyone was recorded twice, the scores are too high."
         )
 
 

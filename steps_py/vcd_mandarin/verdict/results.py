@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vcd_mandarin.script.text import Script
+from vcd_mandarin.phones import WHOLE
+from vcd_mandarin.script.text import Script, load_script
 from vcd_mandarin.tables import number, read_tsv
 from vcd_mandarin.validation.names import RECOMMENDED, WITH_DEMOGRAPHICS
 
-WHOLE = "<all>"
 # The settings that each stage really used, in the copy that it keeps.
 CONF_FILES = {
     "mfcc": "mfcc/mfcc.conf",
@@ -109,8 +109,7 @@ class Results:
 
     @cached_property
     def script(self) -> Script | None:
-        text = _text(self.exp / "script.json")
-        return Script.from_json(text) if text else None
+        return load_script(self.exp / "script.json")
 
     @cached_property
     def acoustic_model(self) -> dict[str, Any]:
