@@ -1,6 +1,6 @@
 """Script agreement of readings, good and bad, and of recordings that are not readings.
 
-    . ./path.sh && python benchmarks/script_agreement.py CORPORA [--model-dir M]
+    . ./path.sh && python -m benchmarks.script_agreement CORPORA [--model-dir M]
 
 CORPORA holds unseen/ (Mandarin utterances with their text) and svd/ (German). Prints a Markdown table.
 The aligner's constants were set on other recordings: demo readings 1 to 12 of each sex, and AISHELL-1's

@@ -11,7 +11,7 @@ import numpy as np
 from vcd_mandarin.arrays import Bools, Floats
 from vcd_mandarin.script.viterbi import Chain, best_path
 
-_CHANCE_EVIDENCE = 0.7
+_CHANCE_EVIDENCE = 0.9
 # What an unbroken stretch needs above chance. A very short script cannot gather that much.
 _STRETCH_EVIDENCE = 18.0
 _SHORT_SCRIPT_EVIDENCE = 1.5
