@@ -133,7 +133,7 @@ def _describe_columns(layout: _Layout, listing: Listing) -> None:
     if "speaker" not in roles:
         listing.warnings.append(
             "No column gives the patient (add one, or name it with --speaker-column), so each file counts "
-            f"as one. {NO_PATIENT_IDS}"
+            f"as one patient. {NO_PATIENT_IDS}"
         )
 
 
