@@ -2,6 +2,8 @@
 # Sourced first by every script: strict mode, path.sh, cmd.sh, messages and the option parser.
 
 set -euo pipefail
+# Left to itself, bash carries on after Ctrl-C if the command of that moment happens to end well.
+trap 'trap - INT; kill -INT $$' INT
 # shellcheck source=path.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/../path.sh"
 # shellcheck source=cmd.sh

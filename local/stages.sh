@@ -25,12 +25,21 @@ open_run() {
   mkdir -p "$exp/state"
   exec 9>>"$exp/state/lock"
   opened=$exp/state/options.$$
-  trap 'rm -f "$exp/state/options.$$"' EXIT
+  trap on_exit EXIT
   vcd_step open-run --lock 9 --stage "${stage:-0}" "$work_dir" "$name" "${remembered[@]}" >"$opened"
   while IFS= read -r -d '' option && IFS= read -r -d '' value; do
     printf -v "$option" %s "$value"
   done <"$opened"
   running=
+}
+
+# Kaldi's messages about a full disk do not say so, and the log that would hold them may be cut short.
+on_exit() {
+  local status=$? free_kb
+  rm -f "$exp/state/options.$$"
+  free_kb=$(df -Pk "$exp" | awk 'NR == 2 { print $4 }')
+  ((status != 1 || free_kb > 50000)) ||
+    echo "The disk that holds $work_dir is all but full. Free some space, and run the same command again." >&2
 }
 
 # in_stage STAGE TITLE succeeds if the stage is to be done. Reaching it means that the last one succeeded.

@@ -88,13 +88,17 @@ def test_a_recording_that_kaldi_skips_stops_the_run(tiny, tmp_path):
     assert not (tiny.data / "feats.scp").exists()
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start(tiny, until):
     process = subprocess.Popen(
         tiny.command(*tiny.inputs, "--stop-stage", 5),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     )
     while not (tiny.exp / until).exists():
         assert process.poll() is None, process.stderr.read()
@@ -124,6 +128,15 @@ def test_the_same_command_finishes_after_any_interruption(tiny, clean_tables):
         assert processes_in(tiny.work) == []
     tiny.run(*tiny.inputs, "--stop-stage", 5)
     assert tiny.tables() == clean_tables
+
+
+def test_ctrl_c_stops_the_run_even_if_the_command_of_the_moment_ends_well(tmp_path):
+    script = tmp_path / "script.sh"
+    script.write_text(f". '{ROOT}/local/common.sh'\nbash -c 'trap \"\" INT; kill -INT 0'\necho carried on\n")
+    done = subprocess.run(
+        ["bash", script], capture_output=True, start_new_session=True, preexec_fn=heed_ctrl_c
+    )
+    assert (done.returncode, done.stdout) == (-signal.SIGINT, b"")
 
 
 def test_a_second_run_on_the_same_name_is_refused(tiny):

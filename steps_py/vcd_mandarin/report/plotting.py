@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib.style
@@ -95,4 +96,6 @@ def save_plot(plot: Plot, folder: Path, simulated: bool) -> None:
         # Journals ask for TrueType fonts, but the Chinese one has PostScript outlines.
         has_chinese = any(chinese_in(text.get_text()) for text in figure.findobj(Text))
         with matplotlib.rc_context({"pdf.fonttype": 3 if has_chinese else 42}):
-            figure.savefig(folder / f"{plot.name}.pdf", dpi=DPI, metadata=title | {"CreationDate": None})
+            # In memory, since the PDF writer hides a full disk behind an error of its own.
+            figure.savefig(pdf := BytesIO(), format="pdf", dpi=DPI, metadata=title | {"CreationDate": None})
+        (folder / f"{plot.name}.pdf").write_bytes(pdf.getvalue())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,12 @@ _MIN_WIDTH, _MAX_WIDTH = 12, 60
 
 
 def write_workbook(path: Path, sheets: dict[str, Table], simulated: bool) -> None:
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(file := BytesIO(), {"in_memory": True}) as book:
         # A fixed date keeps the file the same from run to run.
         book.set_properties({"created": datetime(2000, 1, 1)})
         for name, table in sheets.items():
             _write_sheet(book, book.add_worksheet(name), table, simulated)
+    path.write_bytes(file.getvalue())
 
 
 def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
