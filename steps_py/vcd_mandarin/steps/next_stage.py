@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vcd_mandarin.runs import freshness
 from vcd_mandarin.runs.inputs import Run
+from vcd_mandarin.runs.stages import STAGES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
         freshness.finish(this, args.finished)
     if args.finished or not args.next:
         this.remember()
-    if not args.next or (number := freshness.STAGES[args.next].number) > args.stop_stage:
+    if not args.next or (number := STAGES[args.next].number) > args.stop_stage:
         return
     if number >= int(args.stage) if args.stage else freshness.why_outdated(this, args.next):
         freshness.begin(this, args.next)

@@ -1,0 +1,59 @@
+"""What each stage is made from, and what it writes."""
+
+from dataclasses import dataclass
+
+from vcd_mandarin.runs.inputs import MODEL_OPTIONS
+from vcd_mandarin.validation.names import TABLES
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Files are glob patterns that start with the run's `data` or `exp` folder."""
+
+    number: int
+    writes: tuple[str, ...]
+    reads: tuple[str, ...] = ()
+    conf: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    for_people: bool = False  # who may annotate these files, or save their own among them
+
+
+_AUDIO = ("data/utt2hash", "data/utt2spk")
+_LABELS = ("data/cohort.tsv", "data/utt2class", "data/SIMULATED")
+_NOTES = ("data/covariates.tsv", "data/excluded.tsv", "data/key.tsv", "data/warnings.txt")
+_COHORT = (*_AUDIO, *_LABELS, *_NOTES)
+_RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
+_VALIDATED = ("exp/validate", *(f"exp/results/{name}.tsv" for name in TABLES))
+
+# In the order that run.sh takes them. "am" and "script" come early so that bad input stops the run early.
+STAGES = {
+    "0": Stage(
+        0,
+        writes=(*_COHORT, "data/wav.scp", "data/spk2utt", "data/spk2gender", "data/wav/*.wav"),
+        conf=("cohort.conf", "classes.conf"),
+        options=("audio_dir", "labels", "data_dir", "utt2class", "from_dir", "covariates", "channel"),
+    ),
+    "am": Stage(2, writes=("exp/am",), options=MODEL_OPTIONS),
+    "script": Stage(3, writes=("exp/script.json",), reads=("exp/am/phones.txt",), options=("script",)),
+    "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
+    "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),
+    "3": Stage(3, ("exp/aligned",), reads=("exp/mfcc", "exp/ppg", "exp/script.json"), conf=("pool.conf",)),
+    "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",), options=("num_seeds",)),
+    "5": Stage(
+        5, _VALIDATED, (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv"), ("validate.conf",)
+    ),
+    "6": Stage(
+        6,
+        writes=("exp/model",),
+        reads=(*_COHORT, *_VALIDATED, "exp/aligned", "exp/am"),
+        conf=("classes.conf",),
+        options=("channel",),
+        for_people=True,
+    ),
+    "7": Stage(
+        7,
+        writes=("exp/report.html", "exp/figures", "exp/tables", "data/textgrids", "data/review.xlsx"),
+        reads=(*_COHORT, *_RANKING, *_VALIDATED, "exp/aligned", "exp/model"),
+        for_people=True,
+    ),
+}
