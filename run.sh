@@ -73,6 +73,10 @@ if in_stage script "Reading the script"; then
   vcd_step read-script --sources "$exp/state/sources" "$script" "$exp/am/phones.txt" "$exp/script.json"
 fi
 
+if in_stage primary "Checking that the cohort can be validated"; then
+  vcd_step check-primary --conf-dir "$conf_dir" "$data"
+fi
+
 if in_stage 1 "MFCCs"; then
   "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$data" "$exp/mfcc"
 fi

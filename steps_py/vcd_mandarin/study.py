@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -33,8 +34,8 @@ class Features:
 
 
 @dataclass(frozen=True)
-class Study:
-    """Every array has one entry per recording, in the order of their ids."""
+class Roster:
+    """Who was recorded. Every array has one entry per recording, in the order of their ids."""
 
     utterances: Strings
     speakers: Strings
@@ -43,20 +44,26 @@ class Study:
     age: Floats  # NaN if unknown
     labels: Ints  # indices into `classes`
     classes: tuple[str, ...]
-    features: Features
-    simulated: bool = False
 
-    def take(self, rows: Ints | Bools) -> "Study":
+    def take(self, rows: Ints | Bools) -> Self:
         columns = ("utterances", "speakers", "visit", "sex", "age", "labels")
-        taken = {name: getattr(self, name)[rows] for name in columns}
-        return replace(self, features=self.features.take(rows), **taken)
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     def in_group(self, group: str) -> Bools:
         return np.isin(self.sex, {"male": ["m"], "female": ["f"], "all": ["m", "f", ""]}[group])
 
-    def group(self, group: str) -> "Study":
+    def group(self, group: str) -> Self:
         """The recordings of one of GROUPS. Classes keep their numbers, even if one has none left."""
         return self.take(self.in_group(group))
+
+
+@dataclass(frozen=True)
+class Study(Roster):
+    features: Features
+    simulated: bool = False
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(super().take(rows), features=self.features.take(rows))
 
 
 def read_stacked(scp: Path, utterances: list[str]) -> Floats:
@@ -77,12 +84,12 @@ def load_features(aligned_dir: Path, utterances: list[str]) -> Features:
     )
 
 
-def load_study(data_dir: Path, aligned_dir: Path) -> Study:
+def load_roster(data_dir: Path) -> Roster:
     rows = sorted(read_tsv(data_dir / "cohort.tsv"), key=lambda row: row["utterance"])
     utterances = [row["utterance"] for row in rows]
     class_of = read_keyed(data_dir / "utt2class")
     classes, labels = np.unique([class_of[utterance] for utterance in utterances], return_inverse=True)
-    return Study(
+    return Roster(
         utterances=np.array(utterances),
         speakers=np.array([row["speaker"] for row in rows]),
         visit=np.array([int(row["visit"]) for row in rows]),
@@ -90,6 +97,10 @@ def load_study(data_dir: Path, aligned_dir: Path) -> Study:
         age=np.array([number(row["age"]) for row in rows]),
         labels=labels,
         classes=tuple(classes.tolist()),
-        features=load_features(aligned_dir, utterances),
-        simulated=(data_dir / "SIMULATED").exists(),
     )
+
+
+def load_study(data_dir: Path, aligned_dir: Path) -> Study:
+    roster = load_roster(data_dir)
+    features = load_features(aligned_dir, roster.utterances.tolist())
+    return Study(**vars(roster), features=features, simulated=(data_dir / "SIMULATED").exists())

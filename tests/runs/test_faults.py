@@ -53,6 +53,8 @@ def test_a_wrong_command_names_its_cause(tiny, options, status, message):
     [
         ("protocol.conf", "--num-sedes=3", "nearest: --num-seeds"),
         ("validate.conf", "--num-permutations=19", "from 199"),
+        ("validate.conf", "--primary-group=male", "no patient is known to be of this sex"),
+        ("validate.conf", "--primary-method=recommended_with_demographics", "needs sex or age"),
         ("pool.conf", "pooling = mean", "expected --name=value"),
         ("pool.conf", "--frame-labels=script", "needs a --script"),
         ("mfcc.conf", "--num-cepz=13", "num-cepz"),
@@ -60,7 +62,7 @@ def test_a_wrong_command_names_its_cause(tiny, options, status, message):
         ("mfcc.conf.txt", "--num-ceps=13", "rename it to mfcc.conf"),
     ],
 )
-def test_a_mistyped_setting_is_an_error(tiny, file, line, message):
+def test_a_mistyped_or_impossible_setting_is_refused_early(tiny, file, line, message):
     (tiny.conf / file).write_text(line + "\n")
     assert message in refusal(tiny)
     assert not (tiny.exp / "ppg").exists()

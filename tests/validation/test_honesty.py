@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from tests.validation.cohorts import PHONES, by, make_cohort, make_group
+from vcd_mandarin.protocol.settings import ProtocolSettings
+from vcd_mandarin.settings import load_settings
 from vcd_mandarin.validation import classifier
 from vcd_mandarin.validation.covariates import count_by_class
 from vcd_mandarin.validation.cross_validation import fit_rows
-from vcd_mandarin.validation.group import reason_not_to_validate
+from vcd_mandarin.validation.eligibility import reason_not_to_validate
 from vcd_mandarin.validation.methods import views_of
 from vcd_mandarin.validation.permutation import shuffled_labels
 
@@ -143,7 +145,8 @@ def test_shuffles_swap_whole_histories_within_sex_decade_and_number_of_visits():
 
 def test_a_group_with_a_tiny_class_is_not_validated():
     study, _ = make_cohort(classes=3, repeats=0)
-    assert reason_not_to_validate(study, 5) == ""
+    protocol = load_settings(ProtocolSettings, None)
+    assert reason_not_to_validate(study, protocol) == ""
     assert "c has 2 of the 5" in reason_not_to_validate(
-        study.take((study.labels < 2) | (np.arange(120) < 6)), 5
+        study.take((study.labels < 2) | (np.arange(120) < 6)), protocol
     )

@@ -8,7 +8,7 @@ from vcd_mandarin.arrays import Bools, Floats, Ints
 from vcd_mandarin.phones import WHOLE, is_silence
 from vcd_mandarin.protocol.folds import assign_folds, first_visits
 from vcd_mandarin.protocol.settings import ProtocolSettings
-from vcd_mandarin.study import Study
+from vcd_mandarin.study import Roster, Study
 
 
 def patients_by_class(study: Study, among: Bools | None = None) -> Ints:
@@ -18,7 +18,7 @@ def patients_by_class(study: Study, among: Bools | None = None) -> Ints:
     return np.bincount(study.labels[counted], minlength=len(study.classes))
 
 
-def reason_to_skip(study: Study, settings: ProtocolSettings) -> str:
+def reason_to_skip(study: Roster, settings: ProtocolSettings) -> str:
     """Why a group cannot be cross-validated, or "" if two classes have a patient for each fold."""
     # By any visit, as stage 0 counts: in a before-and-after study, no first visit has the second class.
     patients = np.array(

@@ -25,7 +25,8 @@ _COHORT = (*_AUDIO, *_LABELS, *_NOTES)
 _RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
 _VALIDATED = ("exp/validate", *(f"exp/results/{name}.tsv" for name in TABLES))
 
-# In the order that run.sh takes them. "am" and "script" come early so that bad input stops the run early.
+# In the order that run.sh takes them. The named parts come before their stages, so that bad input stops the
+# run early.
 STAGES = {
     "0": Stage(
         0,
@@ -35,6 +36,7 @@ STAGES = {
     ),
     "am": Stage(2, writes=("exp/am",), options=MODEL_OPTIONS),
     "script": Stage(3, writes=("exp/script.json",), reads=("exp/am/phones.txt",), options=("script",)),
+    "primary": Stage(5, writes=(), reads=_LABELS, conf=("protocol.conf", "validate.conf")),
     "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
     "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),
     "3": Stage(3, ("exp/aligned",), reads=("exp/mfcc", "exp/ppg", "exp/script.json"), conf=("pool.conf",)),

@@ -5,14 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from vcd_mandarin.errors import UserError
 from vcd_mandarin.protocol.folder import SweepFolder
-from vcd_mandarin.protocol.plan import reason_to_skip
 from vcd_mandarin.protocol.scores import load_scores
 from vcd_mandarin.settings import load_settings
 from vcd_mandarin.study import GROUPS
 from vcd_mandarin.validation.cross_validation import OutOfFold
-from vcd_mandarin.validation.group import Group, reason_not_to_validate
+from vcd_mandarin.validation.eligibility import check_primary, reason_not_to_validate
+from vcd_mandarin.validation.group import Group
 from vcd_mandarin.validation.observations import load_observations
 from vcd_mandarin.validation.settings import ValidateSettings
 from vcd_mandarin.validation.tabulate import GroupResults
@@ -28,21 +27,16 @@ class ValidationFolder:
         self.settings = load_settings(ValidateSettings, path)
         sweep = SweepFolder(path / "sweep")
         self.study, protocol = sweep.inputs()
+        check_primary(self.study, protocol, self.settings)
         self.seen = load_observations(sweep.path / "data", sweep.path / "aligned")
         self.groups: dict[str, Group] = {}
         self.skipped: dict[str, str] = {}
         for name in GROUPS:
             study, seen = self.study.group(name), self.seen.take(self.study.in_group(name))
-            if reason := reason_to_skip(study, protocol) or reason_not_to_validate(study, protocol.num_folds):
+            if reason := reason_not_to_validate(study, protocol):
                 self.skipped[name] = reason
             else:
                 self.groups[name] = Group(study, seen, load_scores(sweep.scores(name)), self.settings)
-
-        group, method = self.settings.primary_group, self.settings.primary_method
-        if group in self.skipped:
-            raise UserError(f'the primary group "{group}" cannot be validated: {self.skipped[group]}')
-        if method not in self.groups[group].methods:
-            raise UserError(f"--primary-method={method} needs sex or age, and the study has neither")
 
     def pieces(self, work: Work) -> list[tuple[str, int]]:
         """Group by group, so that dealing them out in turn loads the jobs evenly."""

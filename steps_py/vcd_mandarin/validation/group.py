@@ -17,14 +17,6 @@ from vcd_mandarin.validation.settings import ValidateSettings
 from vcd_mandarin.validation.tabulate import GroupResults
 
 
-def reason_not_to_validate(study: Study, num_folds: int) -> str:
-    """UAR gives every class the same say, so one with a patient or two would decide it. "" if none is."""
-    for label in np.unique(study.labels):
-        if (patients := len(np.unique(study.speakers[study.labels == label]))) < num_folds:
-            return f"{study.classes[label]} has {patients} of the {num_folds} patients that the folds need"
-    return ""
-
-
 @dataclass(frozen=True)
 class Group:
     study: Study

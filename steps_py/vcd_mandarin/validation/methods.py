@@ -8,6 +8,7 @@ from vcd_mandarin.arrays import Floats
 from vcd_mandarin.pooling.voice import MEASURES
 from vcd_mandarin.validation.classifier import View
 from vcd_mandarin.validation.covariates import encode_covariate
+from vcd_mandarin.validation.eligibility import has_demographics
 from vcd_mandarin.validation.names import COVARIATE, RECOMMENDED, WITH_DEMOGRAPHICS
 from vcd_mandarin.validation.observations import Observations
 
@@ -21,8 +22,7 @@ Block = tuple[Floats, float]
 
 def fitted_methods(seen: Observations) -> list[str]:
     """The methods that `views_of` offers for these recordings."""
-    has_demographics = (seen.sex != "").any() or not np.isnan(seen.age).all()
-    voice = ["mean_mfcc", RECOMMENDED] + [WITH_DEMOGRAPHICS] * bool(has_demographics)
+    voice = ["mean_mfcc", RECOMMENDED] + [WITH_DEMOGRAPHICS] * has_demographics(seen.sex, seen.age)
     return [
         "demographics",
         "duration",

@@ -1,0 +1,41 @@
+"""What stage 5 can validate. It follows from the sheet alone, so it is known before the long stages."""
+
+import numpy as np
+
+from vcd_mandarin.arrays import Floats, Strings
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.protocol.plan import reason_to_skip
+from vcd_mandarin.protocol.settings import ProtocolSettings
+from vcd_mandarin.study import Roster
+from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
+from vcd_mandarin.validation.settings import ValidateSettings
+
+
+def has_demographics(sex: Strings, age: Floats) -> bool:
+    return bool((sex != "").any() or not np.isnan(age).all())
+
+
+def reason_not_to_validate(group: Roster, protocol: ProtocolSettings) -> str:
+    """Empty if the group can be validated."""
+    if reason := reason_to_skip(group, protocol):
+        return reason
+    # UAR gives every class the same say, so one with a patient or two would decide it.
+    needed = protocol.num_folds
+    for label in np.unique(group.labels):
+        if (patients := len(np.unique(group.speakers[group.labels == label]))) < needed:
+            return f"{group.classes[label]} has {patients} of the {needed} patients that the folds need"
+    return ""
+
+
+def check_primary(roster: Roster, protocol: ProtocolSettings, settings: ValidateSettings) -> None:
+    name, group = settings.primary_group, roster.group(settings.primary_group)
+    if reason := reason_not_to_validate(group, protocol):
+        raise UserError(
+            f'the primary group "{name}" cannot be validated: {reason}. '
+            f"Complete the sheet, merge classes, or change --primary-group in {settings.FILE}."
+        )
+    if settings.primary_method == WITH_DEMOGRAPHICS and not has_demographics(group.sex, group.age):
+        raise UserError(
+            f"--primary-method={WITH_DEMOGRAPHICS} needs sex or age, and the study has neither. "
+            f"Add them to the sheet, or change it in {settings.FILE}."
+        )
