@@ -74,6 +74,11 @@ def slow(samples, rng):
     return sound.lengthen(75, 500, 2.0).values[0]
 
 
+def worst(samples, rng, snr=15):
+    return noisy(hoarse(slow(samples, rng), rng), rng, snr)
+
+
+WORST = "very hoarse, half speed, 15 dB SNR"
 CONDITIONS = {
     "as recorded": lambda samples, rng: samples,
     "very hoarse": hoarse,
@@ -81,9 +86,7 @@ CONDITIONS = {
     "noise at 5 dB SNR": noisy,
     "reverberant": reverberant,
     "half speed": slow,
-    "very hoarse, half speed, 15 dB SNR": lambda samples, rng: noisy(
-        hoarse(slow(samples, rng), rng), rng, 15
-    ),
+    WORST: worst,
 }
 
 
@@ -131,6 +134,14 @@ def cases(real, synthetic, german):
         yield "German, ten sentences", join(map(read_clip, german[start : start + 10])), scripts
     for pole in (0, 0.9, 0.99):
         yield "Noise", signal.lfilter([1], [1, -pole], rng.standard_normal(20 * SAMPLE_RATE)), scripts
+    for samples, own in real:
+        others = [script for script in scripts if script is not own]
+        yield f"Other Mandarin text, {WORST}", worst(samples, rng), others
+    for samples, (other, _) in zip(synthetic, real * len(synthetic), strict=False):
+        begun = join([samples[: len(samples) // 4], other])
+        yield f"First quarter, then other text, {WORST}", worst(begun, rng), [PARAGRAPH]
+    for samples, script in real:
+        yield "Real reading, very hoarse, half speed, 8 dB SNR", worst(samples, rng, 8), [script]
 
 
 def posteriorgrams(recordings, model_dir, work):

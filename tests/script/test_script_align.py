@@ -75,6 +75,30 @@ def test_misread_phrase_is_not_labelled_as_the_script():
     assert alignment.agreement == 1 - len(phrase(5)) / COUNT
 
 
+def align_faint(frames):
+    """The phone that was said is only a little likelier than the others."""
+    noise = np.random.default_rng(0).dirichlet(np.full(len(PHONES), 2.0), len(frames))
+    return ScriptAligner(SCRIPT, PHONES).align((0.99 * noise + 0.01 * ppg_of(frames)).astype(np.float32))
+
+
+def test_voice_too_unclear_for_any_stretch_is_found_as_a_whole(monkeypatch):
+    frames = say(range(COUNT))
+    found = align_faint(frames)
+    assert found.agreement == 1
+    assert np.mean(found.syllable_of_frame == [syllable for _, syllable in frames]) > 0.8
+    monkeypatch.setattr("vcd_mandarin.script.align.needs_second_hearing", lambda *_: False)
+    assert align_faint(frames).agreement == 0
+
+
+@pytest.mark.parametrize("frames", [CHAT * 2, say(range(COUNT // 3)) + CHAT, say(range(COUNT))[::-1]])
+def test_unclear_voice_does_not_turn_another_text_into_a_reading(frames):
+    assert align_faint(frames).agreement < 0.5
+
+
+def test_clear_voice_that_stops_early_is_not_taken_for_a_whole_reading():
+    assert align(say(range(25)) + CHAT).agreement == pytest.approx(25 / COUNT, abs=0.03)
+
+
 def test_very_short_script_can_be_found():
     script = parse_script("你好")
     assert ScriptAligner(script, PHONES).align(ppg_of(PAUSE + say(range(2), script))).agreement == 1

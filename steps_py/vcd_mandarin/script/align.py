@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.arrays import Bools, Floats, Ints
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import is_silence
-from vcd_mandarin.script.evidence import confirm_stretch
+from vcd_mandarin.script.evidence import confirm_stretch, needs_second_hearing
 from vcd_mandarin.script.text import Script
 from vcd_mandarin.script.units import PLACEHOLDERS, likeness
 from vcd_mandarin.script.viterbi import Chain, best_path
+from vcd_mandarin.script.whole import path_of_whole_reading
 
 _INITIAL, _FINAL, _PAUSE = range(3)
 _MIN_SHARE_OF_UNITS = 0.9
@@ -94,8 +95,7 @@ class ScriptAligner:
         unit_scores, pause_scores, background = self._score(coarse)
         columns = [unit_scores[:, unit_set].max(axis=1) for unit_set in self._unit_sets]
         scores = np.column_stack([*columns, pause_scores])
-        path = best_path(self._chain, scores, background)
-        syllable = self._confirmed_syllables(path, scores[np.arange(len(path)), self._chain.column[path]])
+        path, syllable = self._search(scores, background)
         phone = self._choose_phones(coarse, unit_scores, syllable, path % 3)
         syllable, phone = (np.repeat(values, self._stride)[: len(ppg)] for values in (syllable, phone))
         found = len(np.unique(syllable[syllable >= 0]))
@@ -118,20 +118,32 @@ class ScriptAligner:
         quiet = _SILENCE_GAIN * silence
         return np.log(ratio), np.log(quiet + _SPEECH_IN_PAUSE * (1 - silence)), np.log(quiet + 1 - silence)
 
-    def _confirmed_syllables(self, path: Ints, score_on_path: Floats) -> Ints:
-        """The syllable of each frame; -1 in pauses, outside the script, and in chance fits."""
-        syllable = np.full(len(path), -1)
+    def _search(self, scores: Floats, background: Floats) -> tuple[Ints, Ints]:
+        """The state of each frame, and its syllable: -1 in pauses, outside the script, and in chance fits."""
+        path = best_path(self._chain, scores, background)
+        syllable, evidence = self._confirm(path, scores[np.arange(len(path)), self._chain.column[path]])
+        if needs_second_hearing(evidence, len(self._readings)):
+            whole = path_of_whole_reading(self._chain, scores - background[:, None])
+            if whole is not None:
+                return whole, np.where(_is_spoken(whole), whole // 3, -1)
+        return path, syllable
+
+    def _confirm(self, path: Ints, score_on_path: Floats) -> tuple[Ints, list[float]]:
+        """The confirmed syllable of each frame, and the evidence for each one that was confirmed."""
+        syllable, kept = np.full(len(path), -1), []
         move = np.diff(path)
         jumps = np.flatnonzero((move < 0) | (move > 2) | ((path[:-1] < 0) & (move > 0))) + 1
         for stretch in np.split(np.arange(len(path)), jumps):
-            frames = stretch[(path[stretch] >= 0) & (path[stretch] % 3 != _PAUSE)]
+            frames = stretch[_is_spoken(path[stretch])]
             if not len(frames):
                 continue
             _, unit = np.unique(path[frames], return_inverse=True)
             unit_means = np.bincount(unit, score_on_path[frames]) / np.bincount(unit)
-            confirmed = confirm_stretch(unit_means.reshape(-1, 2).sum(axis=1), len(self._readings))
+            evidence = unit_means.reshape(-1, 2).sum(axis=1)
+            confirmed = confirm_stretch(evidence, len(self._readings))
             syllable[frames] = np.where(confirmed[unit // 2], path[frames] // 3, -1)
-        return syllable
+            kept += evidence[confirmed].tolist()
+        return syllable, kept
 
     def _choose_phones(self, ppg: Floats, unit_scores: Floats, syllable: Ints, part: Ints) -> Ints:
         """The phone of each frame by the best reading of its syllable; -1 where the script names none."""
@@ -152,6 +164,10 @@ class ScriptAligner:
             if len(columns := np.flatnonzero(candidates)):
                 return int(columns[ppg[:, columns].sum(axis=0).argmax()])
         return -1
+
+
+def _is_spoken(path: Ints) -> Bools:
+    return np.asarray((path >= 0) & (path % 3 != _PAUSE))
 
 
 def _build_chain(script: Script, columns: Ints, pause_column: int) -> Chain:

@@ -18,6 +18,8 @@ _SHORT_SCRIPT_EVIDENCE = 1.5
 # Syllables are misread if they fall below this share of the stretch's upper quartile, by this much in all.
 _MISREAD_SHARE = 0.4
 _MISREAD_SHORTFALL = 5.0
+# The model follows a voice with this much evidence well, so what it did not find was not read.
+_CLEAR_EVIDENCE = 3.0
 
 
 def confirm_stretch(evidence: Floats, script_length: int) -> Bools:
@@ -29,3 +31,8 @@ def confirm_stretch(evidence: Floats, script_length: int) -> Bools:
     free, barred = np.zeros(1), np.full(1, np.inf)
     misread = Chain(np.zeros(1, int), barred, barred, join=np.full(1, _MISREAD_SHORTFALL), leave=free)
     return best_path(misread, shortfall[:, None], np.zeros(len(evidence))) < 0
+
+
+def needs_second_hearing(confirmed: list[float], script_length: int) -> bool:
+    """Whether an unclear voice may be why little was found, given the `confirmed` syllables' evidence."""
+    return 2 * len(confirmed) < script_length and sum(confirmed) <= _CLEAR_EVIDENCE * len(confirmed)
