@@ -125,18 +125,20 @@ def cases(real, synthetic, german):
     for samples in synthetic:
         yield "First quarter of a reading", samples[: len(samples) // 4], [PARAGRAPH]
     scripts = [PARAGRAPH] + [script for _, script in real]
-    for name in ("as recorded", "very hoarse"):
+
+    def other_text(name):
         for samples, own in real:
             others = [script for script in scripts if script is not own]
             yield f"Other Mandarin text, {name}", CONDITIONS[name](samples, rng), others
+
+    yield from other_text("as recorded")
+    yield from other_text("very hoarse")
     yield "Other Mandarin text, all passages joined", join([samples for samples, _ in real]), [PARAGRAPH]
     for start in range(0, len(german), 10):
         yield "German, ten sentences", join(map(read_clip, german[start : start + 10])), scripts
     for pole in (0, 0.9, 0.99):
         yield "Noise", signal.lfilter([1], [1, -pole], rng.standard_normal(20 * SAMPLE_RATE)), scripts
-    for samples, own in real:
-        others = [script for script in scripts if script is not own]
-        yield f"Other Mandarin text, {WORST}", worst(samples, rng), others
+    yield from other_text(WORST)
     for samples, (other, _) in zip(synthetic, real * len(synthetic), strict=False):
         begun = join([samples[: len(samples) // 4], other])
         yield f"First quarter, then other text, {WORST}", worst(begun, rng), [PARAGRAPH]

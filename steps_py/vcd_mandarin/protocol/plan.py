@@ -18,12 +18,15 @@ def patients_by_class(study: Study, among: Bools | None = None) -> Ints:
     return np.bincount(study.labels[counted], minlength=len(study.classes))
 
 
+def patients_by_any_visit(study: Roster) -> Ints:
+    """(classes,) patients with that diagnosis at any visit."""
+    return np.array([len(set(study.speakers[study.labels == label])) for label in range(len(study.classes))])
+
+
 def reason_to_skip(study: Roster, settings: ProtocolSettings) -> str:
     """Why a group cannot be cross-validated, or "" if two classes have a patient for each fold."""
     # By any visit, as stage 0 counts: in a before-and-after study, no first visit has the second class.
-    patients = np.array(
-        [len(set(study.speakers[study.labels == label])) for label in range(len(study.classes))]
-    )
+    patients = patients_by_any_visit(study)
     if not patients.any():
         return "no patient is known to be of this sex"
     if np.count_nonzero(patients >= settings.num_folds) >= 2:

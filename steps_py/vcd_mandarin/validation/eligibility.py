@@ -1,18 +1,12 @@
 """What stage 5 can validate. It follows from the sheet alone, so it is known before the long stages."""
 
-import numpy as np
-
-from vcd_mandarin.arrays import Floats, Strings
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.protocol.plan import reason_to_skip
+from vcd_mandarin.protocol.plan import patients_by_any_visit, reason_to_skip
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.study import Roster
+from vcd_mandarin.validation.metrics import has_demographics
 from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
 from vcd_mandarin.validation.settings import ValidateSettings
-
-
-def has_demographics(sex: Strings, age: Floats) -> bool:
-    return bool((sex != "").any() or not np.isnan(age).all())
 
 
 def reason_not_to_validate(group: Roster, protocol: ProtocolSettings) -> str:
@@ -21,9 +15,9 @@ def reason_not_to_validate(group: Roster, protocol: ProtocolSettings) -> str:
         return reason
     # UAR gives every class the same say, so one with a patient or two would decide it.
     needed = protocol.num_folds
-    for label in np.unique(group.labels):
-        if (patients := len(np.unique(group.speakers[group.labels == label]))) < needed:
-            return f"{group.classes[label]} has {patients} of the {needed} patients that the folds need"
+    for name, patients in zip(group.classes, patients_by_any_visit(group), strict=True):
+        if 0 < patients < needed:
+            return f"{name} has {patients} of the {needed} patients that the folds need"
     return ""
 
 

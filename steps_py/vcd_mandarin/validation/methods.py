@@ -8,7 +8,7 @@ from vcd_mandarin.arrays import Floats
 from vcd_mandarin.pooling.voice import MEASURES
 from vcd_mandarin.validation.classifier import View
 from vcd_mandarin.validation.covariates import encode_covariate
-from vcd_mandarin.validation.eligibility import has_demographics
+from vcd_mandarin.validation.metrics import has_demographics
 from vcd_mandarin.validation.names import COVARIATE, RECOMMENDED, WITH_DEMOGRAPHICS
 from vcd_mandarin.validation.observations import Observations
 

@@ -107,6 +107,10 @@ def effective_patients(truth: Truth) -> float:
     return float(1 / np.sum(np.bincount(truth.patients, truth.balanced_weights()) ** 2))
 
 
+def has_demographics(sex: Strings, age: Floats) -> bool:
+    return bool((sex != "").any() or not np.isnan(age).all())
+
+
 def age_sex_bands(sex: Strings, age: Floats) -> Ints:
     """A number for each pair of sex and decade of age. Unknown is a value of its own."""
     pairs = np.stack([np.unique(sex, return_inverse=True)[1], np.nan_to_num(age // 10, nan=-1)], axis=1)
@@ -119,7 +123,7 @@ def matched(truth: Truth, sex: Strings, age: Floats) -> Truth:
     A band counts by the harmonic mean of its class sizes, and not at all if it lacks a class. Nothing
     is matched if no sex or age is known.
     """
-    if (sex == "").all() and np.isnan(age).all():
+    if not has_demographics(sex, age):
         return truth.reweighted(np.zeros(len(sex)))
     bands = age_sex_bands(sex, age)
     sizes = np.zeros((bands.max() + 1, truth.labels.max() + 1))
