@@ -1,0 +1,73 @@
+"""A finding is a code, a severity and values. catalogue.toml has its words."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from vcd_mandarin.findings.wording import _, ngettext
+from vcd_mandarin.tables import write_json
+
+# Stage 0's findings, in the data directory.
+COHORT_FILE = "findings.json"
+
+
+class Severity(StrEnum):
+    GOOD = "good"  # a test was passed
+    NOTE = "note"  # a fact
+    CAVEAT = "caveat"  # it limits the result
+    DOUBT = "doubt"  # the result may not be what it seems, or there is none
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`values` fill the entry's placeholders. They are text, numbers, None, and lists or dicts of those."""
+
+    code: str
+    severity: Severity = Severity.NOTE
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        """Its words, in the user's language."""
+        entry = catalogue()[self.code]
+        if isinstance(entry, str):
+            return _(entry, **self.values)
+        return ngettext(entry[0], entry[1], **self.values)
+
+    def to_json(self) -> dict[str, Any]:
+        """JSON has no NaN, so that becomes None, which is worded alike."""
+        return dict(json.loads(json.dumps(asdict(self)), parse_constant=lambda name: None))
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Finding":
+        return cls(stored["code"], Severity(stored["severity"]), stored["values"])
+
+
+def note(code: str, /, **values: Any) -> Finding:
+    return Finding(code, Severity.NOTE, values)
+
+
+def caveat(code: str, /, **values: Any) -> Finding:
+    return Finding(code, Severity.CAVEAT, values)
+
+
+def doubt(code: str, /, **values: Any) -> Finding:
+    return Finding(code, Severity.DOUBT, values)
+
+
+@cache
+def catalogue() -> dict[str, str | list[str]]:
+    """Each code's English, which is also its gettext message id. A list holds a singular and a plural."""
+    return tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text(encoding="utf-8"))
+
+
+def write_findings(path: Path, findings: Iterable[Finding]) -> None:
+    write_json(path, [finding.to_json() for finding in findings])
+
+
+def read_findings(path: Path) -> list[Finding]:
+    return [Finding.from_json(stored) for stored in json.loads(path.read_bytes())] if path.exists() else []

@@ -1,0 +1,106 @@
+"""Translates a message and fills it in. Numbers and lists are written here, wherever they appear.
+
+A placeholder takes one of Python's formats, as in {seconds:.1f}, or a name from `_FORMATS`, as in
+{uar:interval}. Before either may stand `and`, `or` or `list` for a list, or `by` for a dict of
+values by class: {classes:and}, {shares:by percent}.
+"""
+
+import math
+import string
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from vcd_mandarin.findings.language import ENGLISH, language, translations
+
+MISSING = "–"
+
+
+def _(message: str, /, **values: Any) -> str:
+    return _FORMATTER.format(translations(language()).gettext(message), **values)
+
+
+def ngettext(singular: str, plural: str, /, count: int, **values: Any) -> str:
+    return _FORMATTER.format(
+        translations(language()).ngettext(singular, plural, count), count=count, **values
+    )
+
+
+def N_(message: str) -> str:
+    """Marks a message for the translators where it is defined. `_` translates it where it is shown."""
+    return message
+
+
+def sentences(*parts: object) -> str:
+    """Chinese has no space between sentences."""
+    return (" " if language() == ENGLISH else "").join(str(part) for part in parts if part)
+
+
+def decimal(value: float | None, places: int = 1, sign: str = "") -> str:
+    if value is None or math.isnan(value):
+        return MISSING
+    # The nudge rounds halves away from zero, as Excel does with the same numbers.
+    return f"{value * (1 + 1e-12):{sign}z.{places}f}".replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None or math.isnan(share) else f"{decimal(100 * share)}%"
+
+
+def points(difference: float | None) -> str:
+    return decimal(difference and 100 * difference, sign="+")
+
+
+def percent_range(low: float, high: float) -> str:
+    return _("{low} to {high}", low=percent(low).removesuffix("%"), high=percent(high))
+
+
+def with_interval(value: float, low: float, high: float) -> str:
+    if percent(low) == MISSING:
+        return percent(value)
+    return _("{value:percent} (95% CI {ends})", value=value, ends=percent_range(low, high))
+
+
+def gain_with_interval(value: float, low: float, high: float) -> str:
+    return _("{value:points} points, 95% CI {low:points} to {high:points}", value=value, low=low, high=high)
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else decimal(p, 3)
+
+
+def listed(words: Iterable[str]) -> str:
+    return (", " if language() == ENGLISH else "、").join(words)
+
+
+def joined(words: Iterable[str], last: str = "and") -> str:
+    *others, final = list(words) or [MISSING]
+    if not others:
+        return final
+    return _(N_("{a} or {b}") if last == "or" else N_("{a} and {b}"), a=listed(others), b=final)
+
+
+_FORMATS: dict[str, Callable[[Any], str]] = {
+    "percent": percent,
+    "points": points,
+    "interval": lambda ends: with_interval(*ends),  # a share, then the ends of its 95% interval
+    "gain": lambda ends: gain_with_interval(*ends),
+    "p": lambda p: f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}",
+    "of": lambda pair: _("{part:,} of {whole:,}", part=pair[0], whole=pair[1]),
+    "term": lambda message: translations(language()).gettext(message),  # one that N_ has marked
+}
+
+
+class _Formatter(string.Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        first, _space, rest = format_spec.partition(" ")
+        if first == "by":
+            return listed(f"{name} {self.format_field(item, rest)}" for name, item in value.items())
+        if first in ("and", "or", "list"):
+            words = [self.format_field(item, rest) for item in value]
+            return listed(words) if first == "list" else joined(words, first)
+        if format_spec in _FORMATS:
+            return _FORMATS[format_spec](value)
+        return MISSING if value is None else format(value, format_spec)
+
+
+_FORMATTER = _Formatter()
