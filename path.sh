@@ -46,7 +46,7 @@ export PYTHONDONTWRITEBYTECODE=1 NUMBA_CACHE_DIR=$VCD_DEPS/cache/numba MPLCONFIG
 # Parallel work comes from jobs. One thread each also keeps results independent of the core count.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 
-# Runs steps_py/vcd_mandarin/steps/$1.py; `vcd_step --help` lists the steps.
+# Runs a command of steps_py/vcd_mandarin/cli; `vcd_step --help` lists them.
 vcd_step() {
   "$VCD_PYTHON" -P -m vcd_mandarin "$@"
 }

@@ -1,33 +1,20 @@
-"""`python -m vcd_mandarin STEP ...` runs one module of `vcd_mandarin.steps`."""
+"""`python -m vcd_mandarin STEP ...` runs one command of `vcd_mandarin.cli`."""
 
 import argparse
-import importlib
-import pkgutil
 import signal
 import sys
 
-from vcd_mandarin import steps
+from vcd_mandarin import cli
 from vcd_mandarin.errors import UserError
 
 
 def main() -> int:
     # Ctrl-C ends a step as it ends a Kaldi binary: at once and without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(steps.__path__)]
     chooser = argparse.ArgumentParser(prog="vcd_step", description="Runs one step; each has its own --help.")
-    chooser.add_argument("step", choices=names, metavar="STEP", help=", ".join(names))
-    name = chooser.parse_args(sys.argv[1:2]).step
-
-    step = importlib.import_module(f"{steps.__name__}.{name.replace('-', '_')}")
-    parser = argparse.ArgumentParser(
-        prog=f"vcd_step {name}",
-        description=step.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    step.add_arguments(parser)
+    chooser.add_argument("step", choices=cli.MODULE_OF, metavar="STEP", help=", ".join(cli.MODULE_OF))
     try:
-        step.run(parser.parse_args(sys.argv[2:]))
+        cli.call(chooser.parse_args(sys.argv[1:2]).step, sys.argv[2:])
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_status

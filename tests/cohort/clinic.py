@@ -1,6 +1,5 @@
 """A small clinic's files, and stage 0 run on them in this process."""
 
-import argparse
 import contextlib
 import csv
 import io
@@ -9,8 +8,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from vcd_mandarin import cli
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.steps import prepare_audio, prepare_data
 
 HEADER = ["file", "speaker", "sex", "age", "diagnosis"]
 ROWS = [
@@ -44,16 +43,14 @@ def contents(folder, skip=()):
 
 
 def run_step(step, *argv):
-    parser = argparse.ArgumentParser()
-    step.add_arguments(parser)
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        step.run(parser.parse_args([str(argument) for argument in argv]))
+        cli.call(step, [str(argument) for argument in argv])
     return printed.getvalue()
 
 
 def prepare_files(out, *argv):
     """The samples of each usable file, and the reason for each other one, by name."""
-    run_step(prepare_audio, out, *argv)
+    run_step("prepare-audio", out, *argv)
     found = {row["file"]: row["reason"] for row in table(out / "excluded.tsv")}
     for row in table(out / "key.tsv"):
         found[row["file"]] = soundfile.read(out / "wav" / f"{row['utterance']}.wav")[0]
@@ -88,7 +85,7 @@ class Clinic:
 
     def prepare(self, *options, sheet=None, **settings):
         overrides = [f"--set={name}={value}" for name, value in settings.items()]
-        return run_step(prepare_data, *self.arguments(sheet), *options, *overrides)
+        return run_step("prepare-data", *self.arguments(sheet), *options, *overrides)
 
     def refusal(self, *options, **settings):
         with pytest.raises(UserError) as caught:

@@ -14,7 +14,6 @@ import soundfile
 from tests.cohort.clinic import contents, run_step, table
 from tests.helpers import ROOT, sh
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.steps import prepare_data
 
 FILES = {
     "wav.scp": "r1 audio/01.wav\nr2 echo ran >>${unset:-runs}; cat 'audio/02.wav' |\nr3 audio/03.wav\n",
@@ -49,7 +48,7 @@ def test_pipes_and_segments_are_resolved_from_the_callers_folder(clinic):
     argv = arguments(clinic)
     before = contents(clinic.root / "kaldi")
     for _ in range(2):
-        run_step(prepare_data, *argv, "--covariates", "smoker")
+        run_step("prepare-data", *argv, "--covariates", "smoker")
     assert {name: (row["class"], row["sex"], row["age"]) for name, row in by_utterance(clinic).items()} == {
         "1_2-a": ("vocal palsy", "m", "60"),
         "1_2-b": ("atrophy", "m", "61"),
@@ -67,7 +66,7 @@ def test_pipes_and_segments_are_resolved_from_the_callers_folder(clinic):
 def test_audio_inside_a_kaldi_archive_is_read(clinic):
     sh("wav-copy", "scp:echo r1 audio/01.wav |", "ark,scp:wav.ark,ark.scp", cwd=clinic.root)
     scp = (clinic.root / "ark.scp").read_text() + "r2 audio/02.wav\n"
-    run_step(prepare_data, *arguments(clinic, **{"wav.scp": scp}))
+    run_step("prepare-data", *arguments(clinic, **{"wav.scp": scp}))
     assert np.array_equal(samples(clinic, "1_2-a"), soundfile.read(clinic.audio / "01.wav")[0][:8000])
 
 
@@ -78,7 +77,7 @@ def test_all_problems_of_a_data_directory_are_listed(clinic):
         "utt2spk": FILES["utt2spk"] + "15-a 15\n16-a 16\n14-a 14\n18-a 18\n",
     }
     with pytest.raises(UserError) as caught:
-        run_step(prepare_data, *arguments(clinic, **changes), "--covariates", "site")
+        run_step("prepare-data", *arguments(clinic, **changes), "--covariates", "site")
     for part in (
         'gone.wav" does not exist',
         "nowhere.wav: No such file",
@@ -97,7 +96,7 @@ def test_all_problems_of_a_data_directory_are_listed(clinic):
 def test_a_users_own_data_directory_is_never_written_over(clinic):
     clinic.out = clinic.root / "kaldi"
     with pytest.raises(UserError, match="choose another --name"):
-        run_step(prepare_data, *arguments(clinic))
+        run_step("prepare-data", *arguments(clinic))
     assert "did not make" in clinic.refusal()
     assert contents(clinic.out) == {name: text.encode() for name, text in FILES.items()}
 
@@ -112,7 +111,7 @@ def test_kaldi_reads_the_output(clinic):
     "KALDI_SCRIPTS" not in os.environ, reason="KALDI_SCRIPTS does not name a Kaldi source tree"
 )
 def test_the_output_passes_kaldis_validation(clinic):
-    run_step(prepare_data, *arguments(clinic))
+    run_step("prepare-data", *arguments(clinic))
     (clinic.root / "utils").symlink_to(Path(os.environ["KALDI_SCRIPTS"]).resolve() / "egs/wsj/s5/utils")
     done = sh("utils/validate_data_dir.sh", "--no-text", "--no-feats", "data/study", cwd=clinic.root)
     assert "Successfully validated" in done.stdout

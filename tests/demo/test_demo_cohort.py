@@ -10,7 +10,7 @@ import soundfile
 from scipy import signal, stats
 
 from tests.helpers import ROOT, sh
-from vcd_mandarin.demo import kokoro
+from tools import kokoro
 from vcd_mandarin.demo.cohort import CLASSES, PLANTED, draw_patients
 from vcd_mandarin.demo.readings import load_audio, load_readings
 from vcd_mandarin.demo.voice import change_voice, change_voice_during

@@ -1,6 +1,5 @@
 """The synthetic readings in resources/demo: one Opus file each, and a table of their units' times."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +7,9 @@ import numpy as np
 import soundfile
 
 from vcd_mandarin.arrays import Floats
-from vcd_mandarin.tables import read_tsv, write_tsv
+from vcd_mandarin.tables import read_tsv
 
 SAMPLE_RATE = 16000
-# About 19 kbit/s, which keeps the whole band up to 8 kHz.
-_OPUS_COMPRESSION = 0.95
 
 
 @dataclass(frozen=True)
@@ -35,23 +32,5 @@ def load_readings(folder: Path) -> list[Reading]:
     ]
 
 
-def save_readings(folder: Path, readings: Sequence[Reading]) -> None:
-    (folder / "units.txt").write_text(" ".join(readings[0].units) + "\n")
-    rows = [
-        {
-            "reading": item.name,
-            "sex": item.sex,
-            "times_ms": " ".join(f"{1000 * t:.0f}" for t in item.times.flat),
-        }
-        for item in readings
-    ]
-    write_tsv(folder / "readings.tsv", rows)
-
-
 def load_audio(folder: Path, reading: Reading) -> Floats:
     return np.asarray(soundfile.read(folder / f"{reading.name}.opus", dtype="float32")[0])
-
-
-def save_audio(folder: Path, reading: Reading, samples: Floats) -> None:
-    path = folder / f"{reading.name}.opus"
-    soundfile.write(path, samples, SAMPLE_RATE, "OPUS", format="OGG", compression_level=_OPUS_COMPRESSION)

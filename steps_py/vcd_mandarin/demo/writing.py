@@ -1,9 +1,5 @@
-"""Writes a simulated cohort: OUT/audio/, OUT/labels.csv, and OUT/SIMULATED, which says what was planted.
+"""Writes the simulated cohort as a clinic would bring it: a folder of recordings and a sheet."""
 
-The result is the same on every run.
-"""
-
-import argparse
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,35 +7,22 @@ import soundfile
 
 from vcd_mandarin.demo.cohort import EFFECT, PLANTED, Patient, draw_patients, simulate
 from vcd_mandarin.demo.readings import SAMPLE_RATE, load_audio, load_readings
-from vcd_mandarin.errors import UsageError, UserError
+from vcd_mandarin.errors import UserError
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.tables import write_json, write_text
 
 _READINGS = RECIPE / "resources" / "demo"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--nj", type=int, default=1, help="recordings made at once")
-    parser.add_argument(
-        "--patients",
-        type=int,
-        help="default: one for each synthetic voice; more repeat the voices, which suits only timing",
-    )
-    parser.add_argument("out", type=Path)
-
-
-def run(args: argparse.Namespace) -> None:
+def write_demo(out: Path, count: int | None, nj: int) -> None:
     readings = load_readings(_READINGS)
-    count = len(readings) if args.patients is None else args.patients
-    if min(count, args.nj) < 1:
-        raise UsageError("--patients and --nj must be at least 1")
-    _clear(args.out)
-    patients = draw_patients(readings, count)
-    with ThreadPoolExecutor(args.nj) as pool:
-        rows = pool.map(lambda patient: _write_recording(patient, args.out / "audio"), patients)
-        write_text(args.out / "labels.csv", "file,speaker,sex,age,diagnosis\n" + "".join(rows))
+    _clear(out)
+    patients = draw_patients(readings, count or len(readings))
+    with ThreadPoolExecutor(nj) as pool:
+        rows = pool.map(lambda patient: _write_recording(patient, out / "audio"), patients)
+        write_text(out / "labels.csv", "file,speaker,sex,age,diagnosis\n" + "".join(rows))
     # Last, so that a cohort with this file is complete.
-    write_json(args.out / "SIMULATED", {"planted": PLANTED, "effect": EFFECT})
+    write_json(out / "SIMULATED", {"planted": PLANTED, "effect": EFFECT})
 
 
 def _clear(out: Path) -> None:

@@ -1,6 +1,5 @@
-"""Installs conda-forge's CPU build of Kaldi into PREFIX."""
+"""Installing, for local/setup.sh."""
 
-import argparse
 import asyncio
 import tempfile
 from pathlib import Path
@@ -10,8 +9,11 @@ import rattler
 KALDI = "kaldi ==5.5.1172 cpu*"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("prefix", type=Path)
+def install_kaldi(prefix: Path) -> None:
+    """Installs conda-forge's CPU build of Kaldi into PREFIX."""
+    prefix.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=prefix) as cache:
+        asyncio.run(_install(prefix, Path(cache)))
 
 
 async def _install(prefix: Path, cache: Path) -> None:
@@ -22,9 +24,3 @@ async def _install(prefix: Path, cache: Path) -> None:
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     await rattler.install(records, prefix, cache_dir=cache, show_progress=False)
-
-
-def run(args: argparse.Namespace) -> None:
-    args.prefix.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=args.prefix) as cache:
-        asyncio.run(_install(args.prefix, Path(cache)))

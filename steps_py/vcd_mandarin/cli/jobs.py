@@ -1,0 +1,51 @@
+"""What the stages' parallel jobs share."""
+
+import os
+import select
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.tables import read_keyed, write_keyed
+
+
+def split_scp(scp: Path, nj: int, dir: Path, stem: str) -> None:
+    """Splits a table into DIR/STEM.1.scp, DIR/STEM.2.scp, ... and prints how many parts there are.
+
+    The parts are consecutive and never empty, so there can be fewer than NJ.
+    """
+    entries = list(read_keyed(scp).items())
+    if not entries:
+        raise UserError(f"{scp} lists no recording")
+    parts = min(nj, len(entries))
+    for part in range(parts):
+        share = entries[part * len(entries) // parts : (part + 1) * len(entries) // parts]
+        write_keyed(dir / f"{stem}.{part + 1}.scp", dict(share))
+    print(parts)
+
+
+def merge_scp(parts: Sequence[Path], *, keys: Path, out: Path) -> None:
+    """Merges the jobs' scp files into one with absolute paths, and checks that no recording was lost."""
+    from vcd_mandarin import scp_parts
+
+    scp_parts.merge_scp(parts, list(read_keyed(keys)), out)
+
+
+def copy_conf(conf_dir: Path, file: str, dir: Path) -> None:
+    """Writes DIR/FILE with the values in force: the recipe's conf/FILE, overridden by CONF_DIR/FILE."""
+    from vcd_mandarin.settings import values_in_force, write_conf
+
+    write_conf(dir / file, values_in_force(file, conf_dir))
+
+
+def show_progress(file: Path, *, total: int, label: str = "") -> None:
+    """Shows a bar for the lines that jobs append to FILE, until standard input closes."""
+    from vcd_mandarin.progress import progress_bar
+
+    with progress_bar(label, total) as bar:
+        running = True
+        while running:
+            if select.select([0], [], [], 0.5)[0]:
+                running = os.write(sys.stderr.fileno(), os.read(0, 4096)) > 0
+            bar.update(file.read_bytes().count(b"\n") - bar.n)

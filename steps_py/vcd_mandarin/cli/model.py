@@ -1,0 +1,70 @@
+"""Stage 6, and predictions with its model."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vcd_mandarin.cohort.phrases import UNSURE
+from vcd_mandarin.errors import raise_problems
+from vcd_mandarin.tables import Row, format_tsv, marked, write_tsv
+
+if TYPE_CHECKING:
+    from vcd_mandarin.model.answers import Answer
+
+
+def save_model(
+    data_dir: Path, exp_dir: Path, *, conf_dir: Path | None = None, channel: int | None = None
+) -> None:
+    """Stage 6: fits the primary method on all its patients, and saves it as EXP_DIR/model."""
+    from vcd_mandarin.model.build import build_model
+
+    build_model(data_dir, exp_dir, conf_dir, channel)
+
+
+def check_model(model: Path, *, prevalences: str = "") -> None:
+    """Checks a saved model and the prevalences meant for it, and prints its audio channel if it has one."""
+    from vcd_mandarin.model.description import read_description
+
+    description = read_description(model)
+    description.parse_prevalences(prevalences)
+    print(description.channel or "")
+
+
+def predict(
+    model: Path, data_dir: Path, exp_dir: Path, *, prevalences: str = "", scores: Path | None = None
+) -> None:
+    """Prints a saved model's answers as TSV, for recordings that stages 0 to 3 have prepared."""
+    from vcd_mandarin.model.answers import answer_all
+    from vcd_mandarin.model.external import score_cohort
+    from vcd_mandarin.model.saved import load_model
+
+    saved = load_model(model)
+    about = saved.description
+    priors = about.parse_prevalences(prevalences)
+    answers = answer_all(saved, data_dir, exp_dir, priors)
+    sys.stdout.write(format_tsv(marked((_row(answer, saved.classes) for answer in answers), about.simulated)))
+    sys.stdout.flush()
+
+    notes = about.caveats()
+    if familiar := sum(answer.trained_on for answer in answers):
+        notes.append(
+            f"Warning: the model was trained on {familiar} of these recordings, and will flatter them."
+        )
+    rows, lines = score_cohort(answers, saved.classes, priors)
+    print("\n".join(notes + lines), file=sys.stderr)
+    if scores:
+        write_tsv(scores, marked(rows, about.simulated))
+    raise_problems("the input", [f"{answer.file}: {answer.reason}" for answer in answers if answer.bad_file])
+
+
+def _row(answer: "Answer", classes: list[str]) -> Row:
+    chances = [None] * len(classes) if answer.probabilities is None else answer.probabilities.tolist()
+    return {
+        # "./" names the same file, and keeps a spreadsheet from taking the name for a formula.
+        "file": "./" * answer.file.startswith(("=", "+", "-", "@")) + answer.file,
+        "prediction": UNSURE if answer.probabilities is None else classes[answer.probabilities.argmax()],
+        **{f"p_{name}": chance for name, chance in zip(classes, chances, strict=True)},
+        "phonemes": " ".join(answer.phonemes),
+        "reason": answer.reason,
+        "trained_on": "yes" if answer.trained_on else "no",
+    }

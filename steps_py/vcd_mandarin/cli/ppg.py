@@ -1,0 +1,140 @@
+"""Stage 2: posteriorgrams, for local/make_ppg.sh."""
+
+import io
+import shutil
+import sys
+from collections import Counter
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from vcd_mandarin.errors import UserError, raise_problems
+from vcd_mandarin.tables import read_keyed, write_keyed, write_text
+
+
+def ppg_prepare_jobs(data: Path, model: Path, work: Path, out: Path) -> None:
+    """Checks an imported model and a data directory.
+
+    Writes the jobs' configs and lists to WORK, and phones.txt, tied_phones.txt and frame_shift to OUT.
+    """
+    from vcd_mandarin.ppg.form import check_form, load_info
+    from vcd_mandarin.ppg.job_configs import write_job_configs
+
+    info = load_info(model)
+    check_form(model)
+    _write_lists(data, work)
+
+    write_job_configs(work, info.settings)
+    (work / "model").symlink_to(model.resolve())
+    # Relative paths and commands in wav.scp mean what they mean in the caller's folder.
+    (work / "caller").symlink_to(Path.cwd())
+    shutil.copyfile(model / "phones.txt", out / "phones.txt")
+    write_text(out / "tied_phones.txt", "".join(" ".join(group) + "\n" for group in info.tied_phones))
+    write_text(out / "frame_shift", f"{info.frame_shift}\n")
+
+
+def _read_table(path: Path) -> dict[str, str]:
+    table = read_keyed(path)
+    if not table:
+        raise UserError(f"{path} lists no recording")
+    keys = [
+        line.split()[0].decode(errors="replace") for line in path.read_bytes().splitlines() if line.strip()
+    ]
+    if len(keys) > len(table):
+        repeated = [key for key, count in Counter(keys).items() if count > 1]
+        raise_problems(path, [f"{key} is listed more than once" for key in repeated])
+    return table
+
+
+def _write_lists(data: Path, work: Path) -> None:
+    utterances = _read_table(data / "wav.scp")
+    if (data / "segments").exists():
+        write_keyed(work / "recordings.scp", utterances)
+        utterances = _read_table(data / "segments")
+    write_keyed(work / "utterances", utterances)
+
+
+def ppg_downsample(rate: float) -> None:
+    """Copies an archive of WAV files from standard input to standard output, lowering their rate to RATE.
+
+    Kaldi's pitch programs, unlike its others, refuse audio at any rate but that of their config.
+    """
+    source = sys.stdin.buffer
+    # Kaldi writes each entry as its key, a space, and a WAV file whose header has exact sizes.
+    while key := b"".join(iter(lambda: source.read(1).strip(), b"")):
+        start = source.read(8)
+        wav = start + source.read(int.from_bytes(start[4:], "little"))
+        found = int.from_bytes(wav[24:28], "little")
+        if found < rate:
+            raise UserError(
+                f"{key.decode(errors='replace')} is sampled at {found} Hz, and the model needs "
+                f"{rate:g} Hz. Use a model for this rate, or resample by a command in wav.scp"
+            )
+        if found > rate:
+            wav = _resampled(wav, round(rate))
+        sys.stdout.buffer.write(key + b" " + wav)
+
+
+def _resampled(wav: bytes, rate: int) -> bytes:
+    import soundfile
+    import soxr
+
+    samples, old_rate = soundfile.read(io.BytesIO(wav))
+    result = io.BytesIO()
+    soundfile.write(result, soxr.resample(samples, old_rate, rate), rate, "PCM_16", format="WAV")
+    return result.getvalue()
+
+
+def ppg_batch_features(model: Path, features: str, ivectors: str | None = None) -> None:
+    """Writes the network's input to standard output, as an archive for nnet3-compute-from-egs.
+
+    A recording can take several entries. Their key is FRAMES:ID, where FRAMES is its number of output frames.
+    """
+    from vcd_mandarin.archives import read_in_step
+    from vcd_mandarin.ppg.batches import make_batches
+    from vcd_mandarin.ppg.examples import encode_example
+    from vcd_mandarin.ppg.form import load_info
+
+    info = load_info(model)
+    period = int(info.settings.get("ivector", {}).get("ivector-period", 0))
+    for key, (matrix, *vectors) in read_in_step(*filter(None, [features, ivectors])):
+        frames = info.chunking.output_frames(len(matrix))
+        for batch in make_batches(matrix, vectors[0] if vectors else None, period, info.chunking):
+            sys.stdout.buffer.write(encode_example(f"{frames}:{key}", batch))
+
+
+def ppg_phone_posteriors(model: Path, outputs: str, ppgs: str, *, progress: Path | None = None) -> None:
+    """Turns the network's output for ppg-batch-features' entries into one posteriorgram per recording."""
+    import kaldiio
+    import numpy as np
+
+    from vcd_mandarin.ppg.form import load_info
+    from vcd_mandarin.ppg.graph import Graph
+    from vcd_mandarin.ppg.posteriors import from_log_posteriors, to_phones
+    from vcd_mandarin.progress import report_progress
+
+    shares = np.load(model / "pdf_to_phone.npy")
+    to_pdfs = from_log_posteriors
+    if load_info(model).output == "denominator":
+        # Loading numba takes longer than a whole recording does with other models.
+        from vcd_mandarin.ppg.denominator import Denominator
+
+        with np.load(model / "den.npz") as arrays:
+            graph = Graph(**arrays)
+        if not graph.fits(len(shares)):  # the compiled loops over the graph check no bounds
+            raise UserError(f"{model / 'den.npz'} does not fit the network; import the model again")
+        to_pdfs = Denominator(graph).occupancy
+
+    with kaldiio.WriteHelper(ppgs) as write:
+        for entry, parts in groupby(kaldiio.ReadHelper(outputs), itemgetter(0)):
+            frames, key = entry.split(":", 1)
+            output = np.concatenate([part for _, part in parts])[: int(frames)]
+            if output.shape != (int(frames), len(shares)):
+                raise UserError(
+                    f"the network gave {output.shape} values for {key}, not {int(frames), len(shares)}"
+                )
+            ppg = to_phones(to_pdfs(output), shares)
+            if not np.isfinite(ppg).all():
+                raise UserError(f"the network's output for {key} is not finite")
+            write(key, ppg)
+            report_progress(progress)
