@@ -8,6 +8,7 @@ import soundfile
 
 from tests.cohort.clinic import contents, prepare_files, table, voice
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.findings.finding import read_findings
 
 
 def spoil(clinic):
@@ -165,12 +166,16 @@ def test_impossible_and_shared_passages_are_refused(clinic):
         assert part in refusal
 
 
+def stored_warnings(clinic):
+    return "\n".join(map(str, read_findings(clinic.out / "findings.json")))
+
+
 def enlarge(clinic, record):
     clinic.rows = [[f"{n}.wav", n, "", "", ["atrophy", "palsy"][n % 2]] for n in range(24)]
     for n in range(24):
         record(f"{n}.wav", n)
     summary = clinic.prepare()
-    warnings = (clinic.out / "warnings.txt").read_text()
+    warnings = stored_warnings(clinic)
     assert all(line in summary for line in warnings.splitlines())
     return warnings
 
@@ -181,7 +186,7 @@ def test_rate_codec_and_level_that_follow_the_diagnosis_are_named(clinic):
         clinic.record(name, gain * voice(n, rate), rate, subtype=subtype)
 
     warnings = enlarge(clinic, record)
-    assert "Sample rate differs by class (16000 Hz: 100% of atrophy, 0% of palsy)" in warnings
+    assert "Sample rate differs by class (16000 Hz: atrophy 100%, palsy 0%)" in warnings
     assert "Codec differs" in warnings and "Recording level differs" in warnings
 
 
@@ -197,7 +202,7 @@ def test_a_quieter_mp3_copy_under_another_patient_is_pointed_out(clinic):
     clinic.record("04.wav", 0.5 * voice(1, 44100), 44100, format="MP3")
     (line,) = [line for line in clinic.prepare().splitlines() if "listen to" in line]
     assert "02.wav" in line and "04.wav" in line
-    assert "look like copies (1 pair)" in (clinic.out / "warnings.txt").read_text()
+    assert "look like copies (1 pair)" in stored_warnings(clinic)
 
 
 @pytest.mark.parametrize(("sheet", "recordings", "patients"), [("types", 318, 281), ("detect", 943, 872)])
@@ -248,7 +253,7 @@ def test_a_recorder_that_changed_between_before_and_after_is_a_confound(clinic):
     for n in range(24):
         clinic.record(f"{n}.wav", voice(100 + n), rate=[44100, 16000][n % 2])
     clinic.prepare()
-    assert "Sample rate differs by class" in (clinic.out / "warnings.txt").read_text()
+    assert "Sample rate differs by class" in stored_warnings(clinic)
 
 
 @pytest.mark.parametrize(
@@ -260,7 +265,7 @@ def test_ids_that_may_split_a_patient_are_a_warning_for_the_report(clinic, heade
     for number, row in enumerate(clinic.rows, 1):
         row[1] = first_id if number == 1 else str(number)
     clinic.prepare()
-    assert warning in (clinic.out / "warnings.txt").read_text()
+    assert warning in stored_warnings(clinic)
 
 
 def test_an_unknown_column_beside_start_must_be_explained(clinic):

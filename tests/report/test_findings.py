@@ -1,16 +1,19 @@
 """The plain-words findings, as the terminal shows them."""
 
+import json
 import sys
 
 import pytest
 
 from tests.helpers import ROOT, sh
 from tests.report.written_up import AT_CHANCE, written_up
+from vcd_mandarin.findings.caveats import caveats
+from vcd_mandarin.findings.finding import doubt, note
+from vcd_mandarin.findings.questions import questions
+from vcd_mandarin.findings.results import Results
+from vcd_mandarin.findings.terminal import summary
+from vcd_mandarin.findings.verdict import write_verdict
 from vcd_mandarin.tables import write_text, write_tsv
-from vcd_mandarin.verdict.caveats import caveats
-from vcd_mandarin.verdict.findings import findings
-from vcd_mandarin.verdict.results import Results
-from vcd_mandarin.verdict.terminal import summary
 
 CHANCE, RIVALS, PHONEMES, PLANTED = 1, 2, 3, 4
 TIED = {"voice_lead": 0.05, "voice_lead_low": -0.1, "voice_lead_high": 0.2}
@@ -24,7 +27,7 @@ def said(results):
 def test_a_clear_result_is_given_with_its_interval_and_credited(tmp_path):
     results = written_up(tmp_path)
     assert "80.0% (95% CI 70.0 to 88.0%)" in said(results)
-    assert [found.answer for found in findings(results)[CHANCE : RIVALS + 1]] == ["Yes.", "Yes."]
+    assert [str(found.answer) for found in questions(results)[CHANCE : RIVALS + 1]] == ["Yes.", "Yes."]
     assert "SIMULATED" not in said(results)
 
 
@@ -34,20 +37,20 @@ def test_a_clear_result_is_given_with_its_interval_and_credited(tmp_path):
 )
 def test_the_voice_is_credited_only_if_both_the_test_and_the_interval_pass(tmp_path, p, low, credited):
     results = written_up(tmp_path, {"recommended": {"p_value": p, "uar_low": low}})
-    assert (findings(results)[CHANCE].answer == "Yes.") == credited
+    assert (str(questions(results)[CHANCE].answer) == "Yes.") == credited
 
 
 def test_a_high_score_that_the_shuffles_match_is_put_down_to_sex_or_age(tmp_path):
     results = written_up(tmp_path, {"recommended": {"p_value": 0.6}}, shuffled_mean=0.81)
-    assert "sex or age could explain it" in findings(results)[CHANCE].answer
-    assert "does not show that the voice deserves the credit" in findings(results)[0].detail
+    assert "sex or age could explain it" in str(questions(results)[CHANCE].answer)
+    assert "does not show that the voice deserves the credit" in questions(results)[0].detail
 
 
 def test_without_sex_or_age_nothing_claims_to_have_allowed_for_them(tmp_path):
     results = written_up(tmp_path, {"demographics": TIED}, demographics=False)
     assert "same sex" not in said(results)
-    assert findings(results)[RIVALS].answer == "Yes."
-    assert caveats(results)[0].startswith("No patient’s sex or age is known")
+    assert str(questions(results)[RIVALS].answer) == "Yes."
+    assert caveats(results)[0].code == "demographics_unknown"
 
 
 @pytest.mark.parametrize(
@@ -61,16 +64,25 @@ def test_without_sex_or_age_nothing_claims_to_have_allowed_for_them(tmp_path):
     ],
 )
 def test_a_voice_free_method_that_keeps_up_is_named(tmp_path, voice, rival, answer, words):
-    found = findings(written_up(tmp_path, {"recommended": voice, "covariate:site": rival}))[RIVALS]
-    assert answer in found.answer
+    found = questions(written_up(tmp_path, {"recommended": voice, "covariate:site": rival}))[RIVALS]
+    assert answer in str(found.answer)
     assert words in found.detail
+
+
+@pytest.mark.parametrize(("site", "rivals"), [(AT_CHANCE | TIED, []), (STRONG | TIED, ["covariate:site"])])
+def test_the_verdict_file_names_what_could_explain_the_score(tmp_path, site, rivals):
+    results = written_up(tmp_path, {"covariate:site": site})
+    write_verdict(results)
+    verdict = json.loads((results.exp / "results/verdict.json").read_text())
+    assert (verdict["voice_credited"], verdict["rivals"]) == (not rivals, rivals)
+    assert ("rivals_explain" in verdict["findings"]) == bool(rivals)
 
 
 def test_sex_and_age_cannot_win_credit_for_the_voice(tmp_path):
     both = "recommended_with_demographics"
     results = written_up(tmp_path, {both: {}, "recommended": AT_CHANCE | {"p_value": 0.4}}, primary=both)
     assert "not voice only. The voice alone scores 52.0%" in said(results)
-    assert findings(results)[CHANCE].answer == "No."
+    assert str(questions(results)[CHANCE].answer) == "No."
 
 
 def test_no_phoneme_is_named_without_evidence(tmp_path):
@@ -81,7 +93,7 @@ def test_no_phoneme_is_named_without_evidence(tmp_path):
 
 def test_named_phonemes_show_their_tied_group_and_whether_the_script_has_them(tmp_path):
     results = written_up(tmp_path, named=("iu3", "a3"), tied=[["a3", "a2"]])
-    assert findings(results)[PHONEMES].answer == "Yes: iu3 (not in the script) and a3/a2."
+    assert str(questions(results)[PHONEMES].answer) == "Yes: iu3 (not in the script) and a3/a2."
     assert "ang3" not in said(results)
 
 
@@ -93,16 +105,16 @@ def test_a_run_with_no_ranked_phoneme_says_why(tmp_path):
 
 def test_the_demo_owns_up_to_misses_and_false_finds(tmp_path):
     results = written_up(tmp_path, named=("ang3", "a3"), planted=["ang3", "iu3", "eng2"])
-    found = findings(results)[PLANTED]
-    assert found.answer == "1 of 3 named, and 1 other."
-    assert "ang3 ranks 1, iu3 ranks 2 and eng2 was not ranked" in found.detail
+    found = questions(results)[PLANTED]
+    assert str(found.answer) == "1 of 3 named, and 1 not planted."
+    assert "ang3 1, iu3 2, eng2 –" in found.detail
     assert "though not planted: a3" in found.detail
     assert said(results).startswith("SIMULATED")
 
 
 def test_a_recording_confound_comes_before_lesser_caveats(tmp_path):
-    confound = "Codec differs by class (mp3). This is a confound: it may be learnt instead of the voice."
-    results = written_up(tmp_path, warnings=f"Clipping affects 1 of 60 recordings.\n{confound}\n")
+    confound = doubt("codec_confound", kind="mp3", shares={"palsy": 1, "polyp": 0})
+    results = written_up(tmp_path, warnings=[note("clipping", recordings=(1, 60), share=0.001), confound])
     assert caveats(results)[0] == confound
     assert "Clipping affects 1 of 60" in said(results)
 
@@ -134,8 +146,9 @@ def test_after_an_early_stage_the_summary_lists_only_what_exists(tmp_path):
     assert "go on from stage 2" in text
 
 
-def test_the_summary_needs_only_the_standard_library(tmp_path):
+def test_the_summary_loads_no_numerical_library(tmp_path):
     results = written_up(tmp_path)
-    without_packages = sys.executable, "-S", "-m", "vcd_mandarin"
-    done = sh(*without_packages, "summary", results.data, results.exp, env={"PYTHONPATH": ROOT / "steps_py"})
+    python = sys.executable, "-X", "importtime", "-m", "vcd_mandarin"
+    done = sh(*python, "summary", results.data, results.exp, env={"PYTHONPATH": ROOT / "steps_py"})
     assert "80.0%" in done.stdout
+    assert "numpy" not in done.stderr

@@ -10,9 +10,9 @@ from sklearn.metrics import balanced_accuracy_score, confusion_matrix, roc_auc_s
 
 from tests.helpers import ROOT, sh, tsv, vcd_step, write_quick_conf
 from tests.report.reading import Page, contents, shareable, sheet
+from vcd_mandarin.findings.results import Results
 from vcd_mandarin.report.outcomes import load_outcomes
 from vcd_mandarin.tables import write_tsv
-from vcd_mandarin.verdict.results import Results
 
 
 def rows_of(run, table, **wanted):

@@ -2,9 +2,10 @@
 
 import json
 
+from vcd_mandarin.findings.finding import write_findings
+from vcd_mandarin.findings.results import Results
 from vcd_mandarin.script.text import Script, Syllable
 from vcd_mandarin.tables import write_text, write_tsv
-from vcd_mandarin.verdict.results import Results
 
 CLEAR_WIN = {"uar": 0.8, "uar_low": 0.7, "uar_high": 0.88, "matched_uar": 0.78, "matched_uar_low": 0.65}
 CLEAR_WIN |= {"matched_uar_high": 0.87, "p_value": 0.005}
@@ -23,7 +24,7 @@ def written_up(folder, methods=None, primary="recommended", named=(), stage=5, *
         for n in range(60)
     ]
     write_tsv(data / "cohort.tsv", cohort)
-    write_text(data / "warnings.txt", options.get("warnings", ""))
+    write_findings(data / "findings.json", options.get("warnings", []))
     if "planted" in options:
         write_text(data / "SIMULATED", json.dumps({"planted": options["planted"], "effect": "An effect."}))
     write_text(exp / "am/info.json", json.dumps({"tied_phones": options.get("tied", [])}))

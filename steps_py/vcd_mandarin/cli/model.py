@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vcd_mandarin.cohort.phrases import UNSURE
+from vcd_mandarin.cohort.records import UNSURE
 from vcd_mandarin.errors import raise_problems
 from vcd_mandarin.tables import Row, format_tsv, marked, write_tsv
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from vcd_mandarin.cli import Count
-from vcd_mandarin.verdict.results import Results
+from vcd_mandarin.findings.results import Results
 
 
 def report(data_dir: Path, exp_dir: Path, *, nj: Count = 1) -> None:
@@ -15,6 +15,6 @@ def report(data_dir: Path, exp_dir: Path, *, nj: Count = 1) -> None:
 
 def summary(data_dir: Path, exp_dir: Path) -> None:
     """Prints what a run has found so far, and where its files are."""
-    from vcd_mandarin.verdict import terminal
+    from vcd_mandarin.findings import terminal
 
     print(terminal.summary(Results(data_dir, exp_dir)))

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from vcd_mandarin.findings.results import Results
+from vcd_mandarin.findings.verdict import write_verdict
 from vcd_mandarin.tables import Row, marked, write_tsv
 
 
@@ -73,3 +75,6 @@ def validate_collect(dir: Path, results_dir: Path) -> None:
 
     for name in TABLES:
         write_tsv(results_dir / f"{name}.tsv", marked(tables[name], folder.study.simulated))
+    sweep = dir / "sweep"
+    folders = {"results": results_dir, "validate": dir, "sweep": sweep, "aligned": sweep / "aligned"}
+    write_verdict(Results(sweep / "data", dir.parent, folders))

@@ -27,7 +27,8 @@ def add_labels(batch: Listing, sheet: Path, class_of: dict[str, str], settings: 
             f'{sheet} lists none of these recordings, such as "{batch.entries[0].file}"; check --labels'
         )
 
-    batch.notes += labels.warnings if any(row.label for row in labels.entries) else []
+    if any(row.label for row in labels.entries):
+        batch.notes += map(str, labels.warnings)
     if absent := [row.file for row in labels.entries if row.source is None]:
         batch.notes.append(
             f"{sheet} has {counted(len(absent), 'row')} for other recordings: {quoted(absent, 3)}."

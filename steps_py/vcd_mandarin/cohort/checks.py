@@ -4,8 +4,7 @@ import itertools
 import re
 from collections import defaultdict
 
-from vcd_mandarin.cohort.phrases import UNSURE
-from vcd_mandarin.cohort.records import Entry, Listing, Reason
+from vcd_mandarin.cohort.records import UNSURE, Entry, Listing, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.words import counted, fold, nearest, quoted
 from vcd_mandarin.errors import UserError, raise_problems

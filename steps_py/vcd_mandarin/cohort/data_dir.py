@@ -11,11 +11,12 @@ from vcd_mandarin.cohort.convert import CACHE_FILE, Converter
 from vcd_mandarin.cohort.pseudonyms import is_utterance_id, make_ids, speaker_of
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.findings.finding import COHORT_FILE, write_findings
 from vcd_mandarin.tables import read_tsv, write_json, write_keyed, write_text, write_tsv
 
 OWN_FILES = (
     *("wav.scp", "utt2spk", "spk2utt", "spk2gender", "utt2class", "utt2dur", "utt2hash"),
-    *("cohort.tsv", "covariates.tsv", "key.tsv", "excluded.tsv", "warnings.txt", CACHE_FILE),
+    *("cohort.tsv", "covariates.tsv", "key.tsv", "excluded.tsv", COHORT_FILE, CACHE_FILE),
 )
 _KEY_COLUMNS = ["utterance", "speaker", "file", "original_speaker", "diagnosis", "place", "start", "end"]
 _EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "class", "reason", "detail"]
@@ -56,6 +57,7 @@ def write_data_dir(
     _write_cohort(utterances, entries, tables)
     _write_private_tables(utterances, listing, tables)
     write_json(tables / CACHE_FILE, converter.cache(utterances))
+    write_findings(tables / COHORT_FILE, listing.warnings)
     for name, text in texts.items():
         write_text(tables / name, text)
     _install(tables, _stage_wavs(utterances, scratch, out / "wav"), out)

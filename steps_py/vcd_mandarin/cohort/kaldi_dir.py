@@ -7,12 +7,12 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from vcd_mandarin.cohort.phrases import NO_PATIENT_IDS
 from vcd_mandarin.cohort.records import Entry, Listing, Passage, Pipe, Source
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_sex
 from vcd_mandarin.cohort.words import is_unknown, tidy
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.findings.finding import caveat
 from vcd_mandarin.text_files import read_text
 
 
@@ -70,7 +70,7 @@ def read_data_dir(
         except ValueError as error:
             listing.problems.append((utterance, str(error)))
     if all(utterance == speaker for utterance, speaker in speakers.items()):
-        listing.warnings.append(f"utt2spk makes each utterance its own patient. {NO_PATIENT_IDS}")
+        listing.warnings.append(caveat("utterances_as_patients"))
     if segments:
         listing.unlisted = sorted(
             recordings.keys() - {word for line in segments.values() for word in line.split()[:1]}

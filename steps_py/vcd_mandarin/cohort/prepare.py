@@ -37,11 +37,9 @@ def prepare_study(
         checks.screen_classes(listing, settings, min_class_patients)
         checks.stop_on_problems(listing, settings)
         twins = twins_across_patients(listing.usable())
-        warnings = cohort_warnings(listing.usable(), len(twins)) + listing.warnings
-        write_data_dir(
-            listing, converter, {"warnings.txt": "".join(f"{line}\n" for line in warnings)}, scratch, out
-        )
-    return describe(listing, out) + [f"Warning: {line}" for line in warnings] + describe_twins(twins)
+        listing.warnings[:0] = cohort_warnings(listing.usable(), len(twins))
+        write_data_dir(listing, converter, {}, scratch, out)
+    return describe(listing, out) + [f"Warning: {line}" for line in listing.warnings] + describe_twins(twins)
 
 
 def files_read(listing: Listing) -> list[Path]:

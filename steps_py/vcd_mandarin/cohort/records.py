@@ -4,7 +4,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from vcd_mandarin.findings.finding import Finding
+
 SAMPLE_RATE = 16000
+
+# What a saved model answers when it abstains, and so no name for a class.
+UNSURE = "unsure"
 
 
 class Reason(StrEnum):
@@ -106,7 +111,7 @@ class Listing:
     entries: list[Entry] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)  # place, or "" for the whole, and text
     notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # like notes, but fit for the report
+    warnings: list[Finding] = field(default_factory=list)  # like notes, but fit for the report
     unlisted: list[str] = field(default_factory=list)  # audio files that no entry names
     files_read: list[Path] = field(default_factory=list)
 

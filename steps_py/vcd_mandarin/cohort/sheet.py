@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from vcd_mandarin.cohort.columns import ColumnFinder, columns_called, is_vague, role_of
 from vcd_mandarin.cohort.grid import HEADER_ROWS, MAX_ROWS, Grid, read_grids
-from vcd_mandarin.cohort.phrases import COPIES, NO_PATIENT_IDS
 from vcd_mandarin.cohort.records import Entry, Listing, Passage, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_seconds, parse_sex
-from vcd_mandarin.cohort.words import counted, fold, is_unknown, nearest, quoted, usual_spellings
+from vcd_mandarin.cohort.words import fold, is_unknown, nearest, quoted, usual_spellings
 from vcd_mandarin.errors import UserError, raise_problems
+from vcd_mandarin.findings.finding import caveat, doubt
 
 T = TypeVar("T")
 _TOTAL = re.compile(r"(total|sum|mean|average|合計|合计|總計|总计|小計|小计|平均)[\W\d]*")
@@ -131,10 +131,7 @@ def _describe_columns(layout: _Layout, listing: Listing) -> None:
     if unused := [cell for column, cell in enumerate(header) if cell and column not in used]:
         listing.notes.append(f"Columns not used: {quoted(unused)}.")
     if "speaker" not in roles:
-        listing.warnings.append(
-            "No column gives the patient (add one, or name it with --speaker-column), so each file counts "
-            f"as one patient. {NO_PATIENT_IDS}"
-        )
+        listing.warnings.append(caveat("no_patient_column"))
 
 
 def _doubt_vague_ids(layout: _Layout, settings: CohortSettings, listing: Listing) -> None:
@@ -143,10 +140,7 @@ def _doubt_vague_ids(layout: _Layout, settings: CohortSettings, listing: Listing
         return
     all_differ = len({entry.speaker for entry in listing.entries}) == len(listing.entries)
     if all_differ and is_vague(layout.header[layout.roles["speaker"]]):
-        listing.warnings.append(
-            "The column taken for the patient id may only number the rows; confirm it with --speaker-column. "
-            + NO_PATIENT_IDS
-        )
+        listing.warnings.append(caveat("vague_patient_column"))
 
 
 def _read_row(
@@ -215,7 +209,4 @@ def _unify_speakers(listing: Listing) -> None:
             f"Ids that differ only in leading zeros count as different patients: {quoted(pairs, 5)}. "
             "If they are one patient, write them alike."
         )
-        listing.warnings.append(
-            f"Ids that differ only in leading zeros ({counted(len(pairs), 'pair')}) may be one patient's. "
-            + COPIES
-        )
+        listing.warnings.append(doubt("leading_zeros", count=len(pairs)))

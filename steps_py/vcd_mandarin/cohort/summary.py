@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE, recording_confounds
-from vcd_mandarin.cohort.phrases import COPIES
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
 from vcd_mandarin.cohort.twins import probable_twins
 from vcd_mandarin.cohort.words import counted, fold, quoted
+from vcd_mandarin.findings.finding import Finding, doubt, note
 
 _TWINS_SHOWN = 10
 
@@ -17,21 +17,16 @@ def twins_across_patients(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
     return [(first, second) for first, second in pairs if first.speaker != second.speaker]
 
 
-def cohort_warnings(entries: list[Entry], num_twins: int) -> list[str]:
-    """Sentences that may be shared: they name classes, and no file or patient."""
+def cohort_warnings(entries: list[Entry], num_twins: int) -> list[Finding]:
+    """Findings that may be shared: they name classes, and no file or patient."""
     # A patient counts once in each class, so that before and after are compared too.
     first_visits = {(entry.speaker, entry.label): entry for entry in reversed(entries)}
     patients = sorted(first_visits.values(), key=lambda entry: entry.decoded.digest)
     warnings = recording_confounds([entry.label for entry in patients], [entry.decoded for entry in patients])
     if clipped := sum(entry.decoded.clipped >= CLIPPED_SHARE for entry in entries):
-        warnings.append(
-            f"Clipping affects {clipped} of {len(entries)} recordings ({CLIPPED_SHARE:.1%} or more of the "
-            "samples at full scale). They are kept, though clipping can sound like hoarseness."
-        )
+        warnings.append(note("clipping", recordings=(clipped, len(entries)), share=CLIPPED_SHARE))
     if num_twins:
-        warnings.append(
-            f"Recordings of different patients look like copies ({counted(num_twins, 'pair')}). {COPIES}"
-        )
+        warnings.append(doubt("copies", count=num_twins))
     return warnings
 
 

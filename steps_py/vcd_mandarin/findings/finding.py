@@ -1,15 +1,13 @@
 """A finding is a code, a severity and values. catalogue.toml has its words."""
 
 import json
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from vcd_mandarin.findings.wording import _, ngettext
+from vcd_mandarin.findings.wording import _, catalogue, ngettext
 from vcd_mandarin.tables import write_json
 
 # Stage 0's findings, in the data directory.
@@ -57,12 +55,6 @@ def caveat(code: str, /, **values: Any) -> Finding:
 
 def doubt(code: str, /, **values: Any) -> Finding:
     return Finding(code, Severity.DOUBT, values)
-
-
-@cache
-def catalogue() -> dict[str, str | list[str]]:
-    """Each code's English, which is also its gettext message id. A list holds a singular and a plural."""
-    return tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text(encoding="utf-8"))
 
 
 def write_findings(path: Path, findings: Iterable[Finding]) -> None:

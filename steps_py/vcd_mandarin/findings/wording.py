@@ -1,18 +1,34 @@
 """Translates a message and fills it in. Numbers and lists are written here, wherever they appear.
 
-A placeholder takes one of Python's formats, as in {seconds:.1f}, or a name from `_FORMATS`, as in
-{uar:interval}. Before either may stand `and`, `or` or `list` for a list, or `by` for a dict of
-values by class: {classes:and}, {shares:by percent}.
+A placeholder takes one of Python's formats, as in {seconds:.1f}, a name from `_FORMATS`, as in
+{uar:interval}, or a table of glossary.toml, as in {group:group}. Before any of these may stand `and`, `or`
+or `list` for a list, or `by` for a dict of values by name: {classes:and}, {shares:by percent}.
 """
 
 import math
 import string
+import tomllib
 from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from vcd_mandarin.findings.language import ENGLISH, language, translations
 
 MISSING = "–"
+
+
+@cache
+def catalogue(name: str = "catalogue") -> dict[str, Any]:
+    """The English of each code, which is also its gettext message id."""
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def term(kind: str, code: str) -> str:
+    """The words for `code` in a table of glossary.toml, or else the code itself."""
+    family, colon, name = code.partition(":")
+    entry = catalogue("glossary")[kind].get(family + colon)
+    return _(entry, name=name) if entry else code
 
 
 def _(message: str, /, **values: Any) -> str:
@@ -100,6 +116,8 @@ class _Formatter(string.Formatter):
             return listed(words) if first == "list" else joined(words, first)
         if format_spec in _FORMATS:
             return _FORMATS[format_spec](value)
+        if format_spec in catalogue("glossary"):
+            return term(format_spec, value)
         return MISSING if value is None else format(value, format_spec)
 
 

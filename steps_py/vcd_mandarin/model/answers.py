@@ -9,13 +9,13 @@ import numpy as np
 from vcd_mandarin.archives import read_scp
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.cohort.records import Reason
+from vcd_mandarin.findings.results import Results
 from vcd_mandarin.model.explain import phoneme_weights
 from vcd_mandarin.model.limits import Limits
 from vcd_mandarin.model.saved import Model
 from vcd_mandarin.tables import number, read_keyed, read_tsv
 from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
 from vcd_mandarin.validation.observations import load_observations
-from vcd_mandarin.verdict.results import Results
 
 _PHONEMES_SHOWN = 3
 

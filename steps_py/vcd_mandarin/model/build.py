@@ -11,6 +11,8 @@ from sklearn.neighbors import NearestNeighbors
 from vcd_mandarin import __version__
 from vcd_mandarin.arrays import Bools, Floats
 from vcd_mandarin.digests import digest_file
+from vcd_mandarin.findings.caveats import doubts
+from vcd_mandarin.findings.results import Results
 from vcd_mandarin.model import description
 from vcd_mandarin.model.card import format_card
 from vcd_mandarin.model.limits import learn_limits
@@ -24,8 +26,6 @@ from vcd_mandarin.validation.cross_validation import fit_rows
 from vcd_mandarin.validation.folder import ValidationFolder
 from vcd_mandarin.validation.group import Group
 from vcd_mandarin.validation.methods import views_of
-from vcd_mandarin.verdict.caveats import doubts
-from vcd_mandarin.verdict.results import Results
 
 
 def fit_final(group: Group, method: str) -> Classifier:
@@ -97,7 +97,7 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
         channel=channel,
         limits=asdict(limits),
         validated=results.primary,
-        doubts=[*doubts(results), *_refusals(results, study, refused)],
+        doubts=[*map(str, doubts(results)), *_refusals(results, study, refused)],
         simulated=study.simulated,
         trained_on=sorted(digests[utterance] for utterance in study.utterances),
         copy_distance=_copy_distance(classifier.terms[0].basis.anchors),

@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.findings.results import Results
 from vcd_mandarin.report import textgrids
 from vcd_mandarin.report.class_figures import class_plots
 from vcd_mandarin.report.cohort_tables import cohort_tables
@@ -20,7 +21,6 @@ from vcd_mandarin.report.review import write_review
 from vcd_mandarin.report.validation_tables import validation_tables
 from vcd_mandarin.report.workbook import write_workbook
 from vcd_mandarin.tables import write_text
-from vcd_mandarin.verdict.results import Results
 
 _TEXTGRIDS_PER_TASK = 100
 _MAX_WORKERS = 8

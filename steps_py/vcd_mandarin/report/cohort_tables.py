@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE
 from vcd_mandarin.cohort.records import Reason
+from vcd_mandarin.findings.results import Record, Results, read_records, where
 from vcd_mandarin.report.table import COUNT, MEAN_SD, PERCENT_SD, Column, Table
-from vcd_mandarin.verdict.results import Record, Results, read_records, where
 
 
 def cohort_tables(results: Results) -> list[Table]:

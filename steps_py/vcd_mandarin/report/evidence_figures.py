@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from vcd_mandarin.report import plotting
+from vcd_mandarin.findings import wording
+from vcd_mandarin.findings.results import Interval, Results
+from vcd_mandarin.report import labels, plotting
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, Plot
 from vcd_mandarin.report.syllables import Tile, shade_scale, tiles
 from vcd_mandarin.report.validation_tables import methods_in_order
 from vcd_mandarin.validation.names import is_voice_free
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.results import Interval, Results
 
 PHONEMES_SHOWN = 15
 _TILES_PER_ROW = 19
@@ -32,10 +32,10 @@ def evidence_plots(results: Results) -> list[Plot]:
     if results.evidence:
         shown = [row["phoneme"] for row in results.evidence[:PHONEMES_SHOWN]]
         caption = (
-            f"{len(shown)} of {wording.count(len(results.evidence), 'phoneme')}: any that are named, then "
+            f"{len(shown)} of {labels.count(len(results.evidence), 'phoneme')}: any that are named, then "
             "the largest gains, with 95% intervals. "
             "Some gains are large by luck, so only a named phoneme counts: one whose gain "
-            f"survives correction for the number tried. {wording.key_to_marks(results, shown)}"
+            f"survives correction for the number tried. {labels.key_to_marks(results, shown)}"
         )
         plots.append(
             Plot(
@@ -97,7 +97,7 @@ def _comparison(results: Results) -> Figure:
     methods = list(
         dict.fromkeys(method for group in groups for method in rows[group] if method != "majority")
     )
-    names = [plotting.wrapped(wording.method_title(method), 30) for method in methods]
+    names = [plotting.wrapped(labels.method_title(method), 30) for method in methods]
     offset = 0.15 * _has_matched(results)
 
     figure = plotting.new_figure(1.25 + 0.22 * len(names) + 0.08 * plotting.num_lines(names))
@@ -114,7 +114,7 @@ def _comparison(results: Results) -> Figure:
         any_row = rows[group]["majority"]
         chance = axes.axvline(any_row.number("chance"), color=INK, ls="--", lw=0.7)
         axes.set(
-            title=f"{wording.GROUPS[group]} (n = {any_row['patients']})",
+            title=f"{labels.GROUPS[group]} (n = {any_row['patients']})",
             xlabel="UAR",
             xlim=(0, 1),
             xticks=[0, 0.5, 1],
@@ -145,7 +145,7 @@ def _gains(results: Results) -> Figure:
     axes.axvline(0, color=INK, ls="--", lw=0.7)
     axes.set_yticks(
         range(len(rows)),
-        [f"{wording.marked_phone(results, row['phoneme'])}  (n = {row['patients']})" for row in rows],
+        [f"{labels.marked_phone(results, row['phoneme'])}  (n = {row['patients']})" for row in rows],
     )
     axes.set(
         xlabel="Gain over the whole recording on the same patients (points of UAR)",

@@ -1,15 +1,17 @@
 """A methods section for a paper, filled in from what the run really did."""
 
+from vcd_mandarin.findings import wording
+from vcd_mandarin.findings.credit import rival_code, voice_free_rows
+from vcd_mandarin.findings.results import Results
+from vcd_mandarin.findings.wording import joined
 from vcd_mandarin.pooling.profile import NUM_STRETCHES
 from vcd_mandarin.pooling.voice import MEASURES
+from vcd_mandarin.report import labels
 from vcd_mandarin.report.archives import read_entry
+from vcd_mandarin.report.labels import count
 from vcd_mandarin.report.provenance import versions
 from vcd_mandarin.validation.metrics import CROSS_VALIDATION_WIDENING
 from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.findings import rival_name, voice_free_rows
-from vcd_mandarin.verdict.results import Results
-from vcd_mandarin.verdict.wording import count, joined
 
 _KALDI_FRAME_LENGTH = "25"
 
@@ -76,7 +78,7 @@ def _protocol(results: Results) -> str:
         f"{_listed(conf['svm-kernel'])}; chosen by inner {conf['inner-folds']}-fold cross-validation) and "
         f"by a neural network ({hidden}; Adam at {conf['nn-learning-rate']}; "
         f"{count(conf['nn-epochs'], 'epoch')}; batches of {conf['nn-batch-size']}), for "
-        f"{joined(map(wording.group_in_prose, results.ranked_groups))}. All methods shared one stratified "
+        f"{joined(map(labels.group_in_prose, results.ranked_groups))}. All methods shared one stratified "
         f"{conf['num-folds']}-fold cross-validation over patients, "
         + (f"repeated with {conf['num-seeds']} seeds" if conf["num-seeds"] != "1" else "run once")
         + ", so no patient was in both a training and a test fold."
@@ -86,7 +88,7 @@ def _protocol(results: Results) -> str:
 def _primary_method(results: Results) -> str:
     method = results.primary["method"]
     text = (
-        f"The primary analysis was of {wording.group_in_prose(results.group)}, with a class-balanced kernel "
+        f"The primary analysis was of {labels.group_in_prose(results.group)}, with a class-balanced kernel "
         "ridge classifier (RBF kernel) on "
     )
     if method == "mean_mfcc":
@@ -114,11 +116,12 @@ def _primary_method(results: Results) -> str:
 
 def _statistics(results: Results) -> str:
     conf, known = results.conf("validate"), results.demographics(results.group)
-    alike = joined([*(wording.STRATA[name] for name in known), "number of recordings"])
+    alike = joined([*(labels.STRATA[name] for name in known), "number of recordings"])
     if results.shuffled_one_each:
         alike += ", on one recording of each"
     rivals = joined(
-        rival_name(results, row) for row in sorted(voice_free_rows(results), key=lambda row: row["method"])
+        wording.term("rival", rival_code(results, row["method"]))
+        for row in sorted(voice_free_rows(results), key=lambda row: row["method"])
     )
     return (
         "The score was the unweighted average recall (UAR), averaged over seeds, with each patient’s "

@@ -7,17 +7,18 @@ from pathlib import Path
 import jinja2
 
 from vcd_mandarin import __version__
-from vcd_mandarin.report import fonts
+from vcd_mandarin.findings import wording
+from vcd_mandarin.findings.caveats import caveats, groups_left_out
+from vcd_mandarin.findings.credit import voice_free_rows
+from vcd_mandarin.findings.questions import cohort_size, questions
+from vcd_mandarin.findings.results import Results, where
+from vcd_mandarin.report import fonts, labels
 from vcd_mandarin.report.evidence_figures import PHONEMES_SHOWN
 from vcd_mandarin.report.methods import methods
 from vcd_mandarin.report.plotting import Plot
 from vcd_mandarin.report.provenance import card_as_html
 from vcd_mandarin.report.syllables import tiles
 from vcd_mandarin.report.table import Table
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.caveats import caveats, groups_left_out
-from vcd_mandarin.verdict.findings import findings, voice_free_rows
-from vcd_mandarin.verdict.results import Results, where
 
 _FONT_SLOT = "/* the Chinese font */"
 
@@ -44,7 +45,9 @@ def render_page(results: Results, tables: Sequence[Table], plots: Sequence[Plot]
         results=results,
         wording=wording,
         version=__version__,
-        findings=findings(results),
+        labels=labels,
+        size=cohort_size(results),
+        findings=questions(results),
         glance=glance.values(),
         caveats=caveats(results),
         groups_left_out=groups_left_out(results),

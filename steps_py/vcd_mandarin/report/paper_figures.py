@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from vcd_mandarin.findings import wording
+from vcd_mandarin.findings.results import Record, Results
+from vcd_mandarin.findings.wording import percent
 from vcd_mandarin.phones import is_silence, read_phones
-from vcd_mandarin.report import plotting
+from vcd_mandarin.report import labels, plotting
 from vcd_mandarin.report.archives import read_entry, runs
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, RED, Plot
 from vcd_mandarin.validation.names import TOP_OF_RANKING
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.results import Record, Results
-from vcd_mandarin.verdict.wording import percent
 
 _SECONDS_SHOWN = 4.0
 _UNITS_SHOWN = 32
@@ -41,8 +41,8 @@ def paper_plots(results: Results) -> list[Plot]:
                     "diagnoses, by a ridge classifier that stands in for the SVM. A top bar that stays "
                     "within it may be luck. "
                 )
-            caption += wording.key_to_marks(results, (row["phoneme"] for row in ranking))
-            title = f"SVM accuracy by phoneme, {wording.group_in_prose(group)}"
+            caption += labels.key_to_marks(results, (row["phoneme"] for row in ranking))
+            title = f"SVM accuracy by phoneme, {labels.group_in_prose(group)}"
             plots.append(
                 Plot(
                     f"figure2_accuracy_{group}", title, caption.strip(), partial(_accuracies, results, group)
@@ -76,9 +76,7 @@ def _posteriorgram(results: Results) -> Figure:
     image = axes.imshow(
         shown[:, units].T, plotting.SHADES, vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none"
     )
-    axes.set_yticks(
-        range(len(units)), [wording.phone_name(results, phones[unit]) for unit in units], fontsize=7
-    )
+    axes.set_yticks(range(len(units)), [results.phone_name(phones[unit]) for unit in units], fontsize=7)
     axes.set(xlabel="Time (s)", ylabel="Unit")
     figure.colorbar(image, label="Posterior probability", aspect=35, pad=0.02)
     for begin, stop, position in stretches:
@@ -109,7 +107,7 @@ def _accuracies(results: Results, group: str) -> Figure:
         _accuracy_bars(upper, results, rows)
         key = _reference_levels(upper, results, group)
         lower.bar(range(len(rows)), [row.number("patients") for row in rows], color=GREY, width=0.75)
-        names = [wording.marked_phone(results, row["phoneme"]) for row in rows]
+        names = [labels.marked_phone(results, row["phoneme"]) for row in rows]
         lower.set_xticks(
             range(len(rows)), names, rotation=90 if per_row > 12 else 0, fontsize=6 if per_row > 45 else 7.5
         )
@@ -120,7 +118,7 @@ def _accuracies(results: Results, group: str) -> Figure:
     if any(results.is_off_script(row["phoneme"]) for row in ranking):
         key |= {
             "In the script": Patch(color=BLUE),
-            f"Not in the script ({wording.OFF_SCRIPT})": Patch(color=ORANGE),
+            f"Not in the script ({labels.OFF_SCRIPT})": Patch(color=ORANGE),
         }
     figure.legend(key.values(), key, loc="outside lower center", ncols=2)
     figure.align_ylabels()

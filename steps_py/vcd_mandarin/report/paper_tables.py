@@ -1,10 +1,10 @@
 """Tables of the paper's protocol."""
 
+from vcd_mandarin.findings.results import Record, Results
+from vcd_mandarin.report import labels
+from vcd_mandarin.report.labels import CLASSIFIERS, GROUPS, marked_phone
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_SD, Column, Table
 from vcd_mandarin.validation.names import TOP_OF_RANKING
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.results import Record, Results
-from vcd_mandarin.verdict.wording import CLASSIFIERS, GROUPS, marked_phone
 
 _TOP = 10
 
@@ -21,7 +21,7 @@ def _spread(results: Results) -> str:
     protocol = results.conf("protocol")
     return (
         f"Accuracy, mean ± SD over {protocol['num-folds']} folds × "
-        f"{wording.count(protocol['num-seeds'], 'seed')}."
+        f"{labels.count(protocol['num-seeds'], 'seed')}."
     )
 
 
@@ -59,7 +59,7 @@ def _top_ten(results: Results) -> Table:
     note = (
         f"{_spread(results)} NN: neural network. Each phoneme is scored on the patients who have it. The "
         "top of a ranking is the best of many scores, and no estimate for new patients. "
-        f"{wording.key_to_marks(results, shown)}"
+        f"{labels.key_to_marks(results, shown)}"
     )
     table = Table("table5_top_phonemes", "The most accurate phonemes", columns, note=note.strip())
     for group, pair in tops.items():
@@ -101,7 +101,7 @@ def _all_phonemes(results: Results) -> Table:
     ]
     columns += [Column(f"Patients: {name}", COUNT) for name in results.classes]
     shown = (row["phoneme"] for group in results.ranked_groups for row in results.ranking(group))
-    note = f"{_spread(results)} {wording.key_to_marks(results, shown)}"
+    note = f"{_spread(results)} {labels.key_to_marks(results, shown)}"
     table = Table("all_phonemes", "Accuracy of every ranked phoneme", columns, note=note.strip())
     for group in results.ranked_groups:
         for classifier, title in CLASSIFIERS.items():

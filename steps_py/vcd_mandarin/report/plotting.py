@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
 from vcd_mandarin.report.fonts import CHINESE_FONT, CHINESE_FONT_FILE, chinese_in
-from vcd_mandarin.verdict.wording import SIMULATED, text_width
+from vcd_mandarin.report.labels import SIMULATED, text_width
 
 WIDTH = 7.2  # inches: two columns of a journal
 DPI = 300

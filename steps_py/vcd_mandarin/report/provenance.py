@@ -7,8 +7,8 @@ from importlib import metadata
 from markdown_it import MarkdownIt
 
 from vcd_mandarin import __version__
+from vcd_mandarin.findings.results import CONF_FOLDERS, Results
 from vcd_mandarin.report.table import Column, Table
-from vcd_mandarin.verdict.results import CONF_FILES, Results
 
 _LIBRARIES = ("numpy", "scipy", "numba", "torch", "kaldiio", "matplotlib")
 # A word that starts at the root, a home folder, a parent folder or a drive.
@@ -17,7 +17,7 @@ _PATH = re.compile(r"(?<![^\s`\"'(\[=,])(?:~\w*/|\.\./|/(?=[\w.])|[A-Za-z]:[\\/]
 
 def provenance_tables(results: Results) -> list[Table]:
     settings = Table("settings", "Settings", [Column("Setting"), Column("Value")], section_title="File")
-    for stage in CONF_FILES:
+    for stage in CONF_FOLDERS:
         for name, value in results.conf(stage).items():
             settings.add(f"--{name}", value, section=f"{stage}.conf")
     software = Table("versions", "Software", [Column("Program"), Column("Version")])

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE
+from vcd_mandarin.findings.results import Record, Results, read_records
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.table import PERCENT, SCORE, Column, Kind, Table
 from vcd_mandarin.report.textgrids import textgrid_path
 from vcd_mandarin.report.workbook import write_workbook
-from vcd_mandarin.verdict.results import Record, Results, read_records
 
 FILE = "review.xlsx"
 _NUMBER = Kind(str, "General")

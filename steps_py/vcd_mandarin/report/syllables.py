@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import matplotlib
 from matplotlib.colors import Normalize, to_hex
 
+from vcd_mandarin.findings.results import Results
 from vcd_mandarin.report.plotting import INK, SHADES
-from vcd_mandarin.verdict.results import Results
 
 _DARK = 0.6
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.wording import MISSING, decimal
+from vcd_mandarin.findings import wording
+from vcd_mandarin.findings.wording import MISSING, decimal
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from vcd_mandarin.arrays import Ints
+from vcd_mandarin.findings.results import Record, Results
 from vcd_mandarin.phones import read_phones
 from vcd_mandarin.report.archives import open_archive, runs
-from vcd_mandarin.verdict.results import Record, Results
-from vcd_mandarin.verdict.wording import SIMULATED, phone_name
+from vcd_mandarin.report.labels import SIMULATED
 
 FOLDER = "textgrids"
 
@@ -29,7 +29,7 @@ def write_textgrids(results: Results, recordings: Sequence[Record]) -> None:
     tiers = {
         "phones": (
             open_archive(aligned / "ali.scp"),
-            dict(enumerate((phone_name(results, p) for p in phones), 1)),
+            dict(enumerate((results.phone_name(p) for p in phones), 1)),
         )
     }
     if results.script:

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from vcd_mandarin.arrays import Bools
+from vcd_mandarin.findings import wording
+from vcd_mandarin.findings.credit import voice_free_rows
+from vcd_mandarin.findings.results import Record, Results, where
+from vcd_mandarin.findings.wording import percent
+from vcd_mandarin.report import labels
+from vcd_mandarin.report.labels import GROUPS, METHODS, method_title
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_CI, POINTS_CI, SCORE, Column, Table
 from vcd_mandarin.validation import metrics
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.findings import voice_free_rows
-from vcd_mandarin.verdict.results import Record, Results, where
-from vcd_mandarin.verdict.wording import GROUPS, METHODS, method_title, percent
 
 _AGE_BANDS = {"Under 40": (0, 40), "40 to 59": (40, 60), "60 and over": (60, math.inf)}
 
@@ -51,12 +53,12 @@ def _comparison_note(results: Results) -> str:
     if best["uar_with_phoneme"]:
         note += (
             " The best phoneme is chosen within each training fold. Among "
-            f"{wording.group_in_prose(results.group)}, {percent(best.number('share_with_phoneme'))} had it; "
+            f"{labels.group_in_prose(results.group)}, {percent(best.number('share_with_phoneme'))} had it; "
             f"on them it scores {percent(best.number('uar_with_phoneme'))}, and mean MFCC "
             f"{percent(best.number('mean_mfcc_uar_with_phoneme'))}. The rest get the mean MFCC’s answer."
         )
     if unranked := [group for group in results.validated_groups if not results.ranking(group)]:
-        groups = wording.joined(map(wording.group_in_prose, unranked))
+        groups = wording.joined(map(labels.group_in_prose, unranked))
         note += f" No phoneme was ranked among {groups}, so there the best phoneme’s row repeats mean MFCC’s."
     return note
 
@@ -198,12 +200,12 @@ def _phoneme_evidence(results: Results) -> Table:
         "the interval is not adjusted. A phoneme is named if that p is at most "
         f"{results.conf('validate')['significance']} and the voice profile also beats the shuffles. The "
         "last two columns are shares of the training folds. "
-        + wording.key_to_marks(results, (row["phoneme"] for row in results.evidence))
+        + labels.key_to_marks(results, (row["phoneme"] for row in results.evidence))
     )
     table = Table("phoneme_evidence", "Phonemes against the whole recording", columns, note=note.strip())
     for row in results.evidence:
         table.add(
-            *(wording.marked_phone(results, row["phoneme"]), int(row["patients"]), row.number("uar")),
+            *(labels.marked_phone(results, row["phoneme"]), int(row["patients"]), row.number("uar")),
             *(row.number("whole_uar"), row.interval("gain"), row.number("p_adjusted"), row["named"]),
             *(row.number("chosen_as_best"), row.number("chosen_as_expert")),
             stressed=row["named"] == "yes",

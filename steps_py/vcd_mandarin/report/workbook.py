@@ -9,8 +9,8 @@ from typing import Any
 
 import xlsxwriter
 
+from vcd_mandarin.report.labels import SIMULATED, text_width
 from vcd_mandarin.report.table import Column, Line, Table
-from vcd_mandarin.verdict.wording import SIMULATED, text_width
 
 _MIN_WIDTH, _MAX_WIDTH = 12, 60
 

@@ -20,10 +20,10 @@ class Stage:
 
 _AUDIO = ("data/utt2hash", "data/utt2spk")
 _LABELS = ("data/cohort.tsv", "data/utt2class", "data/SIMULATED")
-_NOTES = ("data/covariates.tsv", "data/excluded.tsv", "data/key.tsv", "data/warnings.txt")
+_NOTES = ("data/covariates.tsv", "data/excluded.tsv", "data/key.tsv", "data/findings.json")
 _COHORT = (*_AUDIO, *_LABELS, *_NOTES)
 _RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
-_VALIDATED = ("exp/validate", *(f"exp/results/{name}.tsv" for name in TABLES))
+_VALIDATED = ("exp/validate", "exp/results/verdict.json", *(f"exp/results/{name}.tsv" for name in TABLES))
 
 # In the order that run.sh takes them. The named parts come before their stages, so that bad input stops the
 # run early.
@@ -42,7 +42,10 @@ STAGES = {
     "3": Stage(3, ("exp/aligned",), reads=("exp/mfcc", "exp/ppg", "exp/script.json"), conf=("pool.conf",)),
     "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",), options=("num_seeds",)),
     "5": Stage(
-        5, _VALIDATED, (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv"), ("validate.conf",)
+        5,
+        _VALIDATED,
+        (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv", "data/findings.json"),
+        ("validate.conf",),
     ),
     "6": Stage(
         6,

@@ -4,10 +4,10 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from vcd_mandarin.verdict import wording
-from vcd_mandarin.verdict.caveats import caveats, notices
-from vcd_mandarin.verdict.findings import findings
-from vcd_mandarin.verdict.results import Results
+from vcd_mandarin.findings.caveats import caveats, notices
+from vcd_mandarin.findings.finding import note
+from vcd_mandarin.findings.questions import cohort_size, questions
+from vcd_mandarin.findings.results import Results
 
 _MAX_WIDTH = 100
 
@@ -15,26 +15,23 @@ _MAX_WIDTH = 100
 def summary(results: Results) -> str:
     if not results.recordings:
         return f"Nothing has been computed yet: {_short(results.data)} holds no cohort."
-    blocks = [_wrapped(wording.SIMULATED)] * results.simulated + [f"{wording.cohort_size(results)}."]
-    blocks += [
-        f"{_wrapped(found.question)}\n{_wrapped(f'{_sentence(found.answer)} {found.detail}', '  ')}"
-        for found in findings(results)
-    ]
-    main = caveats(results)[0] if results.validated else ""
+    blocks = [_wrapped(note("simulated"))] if results.simulated else []
+    blocks.append(str(cohort_size(results)))
+    for found in questions(results):
+        blocks.append(f"{_wrapped(found.asked)}\n{_wrapped(f'{found.answer} {found.detail}', '  ')}")
+    main = caveats(results)[0] if results.validated else None
     if main:
         blocks.append(f"Main caveat\n{_wrapped(main, '  ')}")
-    if notes := [note for note in notices(results) if note != main]:
-        blocks.append("\n".join(["Note", *(_wrapped(note, "  ") for note in notes)]))
+    if others := [found for found in notices(results) if found != main]:
+        blocks.append("\n".join(["Note", *(_wrapped(found, "  ") for found in others)]))
     return "\n\n".join(["", *blocks, _files(results)]).removeprefix("\n")
 
 
-def _sentence(text: str) -> str:
-    return text.removesuffix(".") + "."
-
-
-def _wrapped(text: str, indent: str = "") -> str:
+def _wrapped(text: object, indent: str = "") -> str:
     width = min(max(shutil.get_terminal_size((_MAX_WIDTH, 0)).columns, 40), _MAX_WIDTH)
-    return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+    return textwrap.fill(
+        str(text), width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )
 
 
 def _short(path: Path) -> Path:

@@ -1,28 +1,25 @@
 """What a run has written so far. The tables of a stage that has not run are empty.
 
-Like the findings, this needs only the standard library, so that the summary starts at once.
+Like the findings, this loads no numerical library, so that the summary starts at once.
 """
 
 import json
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from vcd_mandarin.findings.finding import COHORT_FILE, Finding, read_findings
 from vcd_mandarin.phones import WHOLE
 from vcd_mandarin.script.text import Script, load_script
+from vcd_mandarin.settings import read_conf
 from vcd_mandarin.tables import number, read_tsv
 from vcd_mandarin.validation.names import RECOMMENDED, WITH_DEMOGRAPHICS
 
 # The settings that each stage really used, in the copy that it keeps.
-CONF_FILES = {
-    "mfcc": "mfcc/mfcc.conf",
-    "pool": "aligned/pool.conf",
-    "protocol": "sweep/protocol.conf",
-    "validate": "validate/validate.conf",
-}
+CONF_FOLDERS = {"mfcc": "mfcc", "pool": "aligned", "protocol": "sweep", "validate": "validate"}
 
 Interval = tuple[float, float, float]  # a value, then the ends of its 95% interval
 
@@ -58,21 +55,24 @@ def _text(path: Path) -> str:
 class Results:
     data: Path
     exp: Path
+    # Those of exp's folders that lie elsewhere, by name, as they may when a stage is run by hand.
+    elsewhere: Mapping[str, Path] = field(default_factory=dict)
+
+    def folder(self, name: str) -> Path:
+        return self.elsewhere.get(name, self.exp / name)
 
     def table(self, name: str, **wanted: str) -> list[Record]:
         """The matching rows of one of the tables in results/."""
-        return where(read_records(self.exp / "results" / f"{name}.tsv"), **wanted)
+        return where(read_records(self.folder("results") / f"{name}.tsv"), **wanted)
 
     def conf(self, stage: str) -> dict[str, str]:
-        lines = (
-            line.removeprefix("--").partition("=") for line in _text(self.exp / CONF_FILES[stage]).split("\n")
-        )
-        return {name: value for name, _, value in lines if name}
+        path = self.folder(CONF_FOLDERS[stage]) / f"{stage}.conf"
+        return read_conf(path) if path.exists() else {}
 
     @cached_property
     def recordings(self) -> list[Record]:
         """In the order of their ids: what stage 0 knows of each, and stage 3 if it has run."""
-        checks = {row["utterance"]: row for row in read_records(self.exp / "aligned" / "recordings.tsv")}
+        checks = {row["utterance"]: row for row in read_records(self.folder("aligned") / "recordings.tsv")}
         cohort = sorted(read_records(self.data / "cohort.tsv"), key=lambda row: row["utterance"])
         return [Record(row | checks.get(row["utterance"], Record())) for row in cohort]
 
@@ -95,8 +95,8 @@ class Results:
         return read_records(self.data / "key.tsv")
 
     @cached_property
-    def warnings(self) -> list[str]:
-        return _text(self.data / "warnings.txt").splitlines()
+    def warnings(self) -> list[Finding]:
+        return read_findings(self.data / COHORT_FILE)
 
     @cached_property
     def simulation(self) -> dict[str, Any]:
@@ -125,6 +125,9 @@ class Results:
             other for group in self.acoustic_model.get("tied_phones", []) if phone in group for other in group
         ]
         return list(dict.fromkeys([phone, *tied]))
+
+    def phone_name(self, phone: str) -> str:
+        return "/".join(self.sounds_of(phone))
 
     def is_off_script(self, phone: str) -> bool:
         return self.script is not None and self.script.units.isdisjoint(self.sounds_of(phone))

@@ -1,0 +1,17 @@
+"""results/verdict.json, for other programs."""
+
+from vcd_mandarin.findings import credit
+from vcd_mandarin.findings.caveats import caveats
+from vcd_mandarin.findings.results import Results
+from vcd_mandarin.tables import write_json
+
+
+def write_verdict(results: Results) -> None:
+    rivals, found = [row["method"] for row in credit.real_rivals(results)], caveats(results)
+    verdict = {
+        "voice_credited": not (credit.failures(results) or rivals),
+        "rivals": rivals,
+        "findings": [finding.code for finding in found],
+        "details": [finding.to_json() for finding in found],
+    }
+    write_json(results.folder("results") / "verdict.json", verdict)
