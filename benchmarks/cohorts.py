@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from vcd_mandarin.dataset.study import Features, Study
 from vcd_mandarin.phones import is_silence
 from vcd_mandarin.protocol.folds import first_visits
-from vcd_mandarin.study import Features, Study
 
 
 def resized(study, size):

@@ -21,13 +21,15 @@ from sklearn.svm import SVC
 
 from benchmarks.measure import print_header, print_row
 from benchmarks.svd import SVD, load_features, read_sheet, set_aside_rows
+from vcd_mandarin.evaluation import metrics
+from vcd_mandarin.evaluation.cross_validation import fit_rows, splits
+from vcd_mandarin.methods.classifier import features_of
+from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.methods.views import views_of
 from vcd_mandarin.protocol.folds import assign_folds
 from vcd_mandarin.protocol.plan import outer_folds, ranked_phonemes
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.settings import load_settings
-from vcd_mandarin.validation import metrics
-from vcd_mandarin.validation.cross_validation import fit_rows, splits
-from vcd_mandarin.validation.methods import views_of
 
 PROTOCOL = load_settings(ProtocolSettings, None)
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
@@ -77,9 +79,9 @@ def peer(features, pipeline, grid, study):
 
 def ours(method, study, seen):
     def predict(train, test):
-        views = views_of(method, seen, ranked_phonemes(study.take(train), PROTOCOL)[1:])
+        views = views_of(method_named(method), seen, ranked_phonemes(study.take(train), PROTOCOL)[1:])
         fitted = fit_rows(views, study, study.labels[:, None], train)
-        return fitted.scores([view.take(test) for view in views])[:, 0].argmax(axis=1)
+        return fitted.scores(features_of(views, test))[:, 0].argmax(axis=1)
 
     return predict
 

@@ -21,8 +21,8 @@ from scipy import linalg, signal
 
 from vcd_mandarin.demo.readings import SAMPLE_RATE, load_audio, load_readings
 from vcd_mandarin.demo.voice import Quality, change_voice, rms
+from vcd_mandarin.features.settings import PoolSettings
 from vcd_mandarin.phones import read_phones
-from vcd_mandarin.pooling.settings import PoolSettings
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.parsing import parse_script, read_script

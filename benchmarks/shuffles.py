@@ -17,14 +17,14 @@ import numpy as np
 
 from benchmarks.measure import print_header, print_row
 from benchmarks.svd import load_features
+from vcd_mandarin.dataset.study import Features
+from vcd_mandarin.evaluation.group import Group
+from vcd_mandarin.evaluation.permutation import shuffled_labels
+from vcd_mandarin.evaluation.settings import ValidateSettings
 from vcd_mandarin.protocol.plan import ranked_phonemes
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.sweep import sweep_group
 from vcd_mandarin.settings import load_settings
-from vcd_mandarin.study import Features
-from vcd_mandarin.validation.group import Group
-from vcd_mandarin.validation.permutation import shuffled_labels
-from vcd_mandarin.validation.settings import ValidateSettings
 
 PROTOCOL = load_settings(ProtocolSettings, None)
 VALIDATION = replace(load_settings(ValidateSettings, None), permutation_seeds=1)
@@ -38,9 +38,7 @@ def with_few_phonemes(study, seen, count):
     few = Features(
         [features.phones[i] for i in kept], features.pooled[:, kept], features.counts[:, kept], features.whole
     )
-    return replace(study, features=few), replace(
-        seen, features=few, profile_by_phone=seen.profile_by_phone[:, kept]
-    )
+    return replace(study, features=few), seen
 
 
 def free_shuffles(study, count):

@@ -24,13 +24,13 @@ from benchmarks.cohorts import resized, with_commonest_phonemes
 from benchmarks.measure import measure, print_header, print_row
 from benchmarks.stock import stock_network, stock_svm
 from benchmarks.stored_study import store_study
+from vcd_mandarin.dataset.study import load_study
 from vcd_mandarin.protocol.plan import ranked_phonemes
 from vcd_mandarin.protocol.scores import GroupScores, load_scores
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.sweep import cells
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.settings import load_settings
-from vcd_mandarin.study import load_study
 
 SETTINGS = load_settings(ProtocolSettings, None)
 # Patients: cells for stage 4, and how many of them the stock version gets.

@@ -6,14 +6,14 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from vcd_mandarin.dataset.observations import Observations, load_observations
+from vcd_mandarin.dataset.study import Study, load_study
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.model.saved import Model, load_model
 from vcd_mandarin.recipe import RECIPE, script_environment
 from vcd_mandarin.runs.freshness import was_done_here
 from vcd_mandarin.runs.inputs import Run
-from vcd_mandarin.study import Study, load_study
 from vcd_mandarin.tables import number, read_tsv
-from vcd_mandarin.validation.observations import Observations, load_observations
 
 __all__ = ["LoadedRun", "Model", "UserError", "load_model", "load_run", "predict"]
 

@@ -1,5 +1,6 @@
 """Phone inventories."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from vcd_mandarin.tables import read_keyed
@@ -23,10 +24,24 @@ def read_phones(path: Path) -> list[str]:
     return sorted((name for name in ids if ids[name] > 0 and not name.startswith("#")), key=ids.__getitem__)
 
 
-def read_ties(path: Path) -> dict[str, str]:
-    """For each phone in a tied_phones.txt, the name of its group, such as "a3/a2"."""
-    groups = [line.split() for line in path.read_text(encoding="utf-8").splitlines()]
-    return {phone: "/".join(group) for group in groups for phone in group}
+@dataclass(frozen=True)
+class Ties:
+    """The groups of phones that an acoustic model cannot tell apart."""
+
+    groups: tuple[tuple[str, ...], ...] = ()
+
+    def group_of(self, phone: str) -> tuple[str, ...]:
+        return next((group for group in self.groups if phone in group), (phone,))
+
+    def name_of(self, phone: str) -> str:
+        """The phone with its twins, such as "a3/a2"."""
+        return "/".join(self.group_of(phone))
+
+
+def read_ties(folder: Path) -> Ties:
+    """From the tied_phones.txt of stage 2 or 3, which has a line for each group."""
+    lines = (folder / "tied_phones.txt").read_text(encoding="utf-8").splitlines()
+    return Ties(tuple(tuple(line.split()) for line in lines))
 
 
 def is_silence(name: str) -> bool:

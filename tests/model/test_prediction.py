@@ -11,9 +11,11 @@ from sklearn.metrics import balanced_accuracy_score
 
 from tests.helpers import sh, tsv, vcd_step
 from vcd_mandarin import api
+from vcd_mandarin.evaluation.folder import ValidationFolder
+from vcd_mandarin.methods.classifier import features_of
+from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.methods.views import views_of
 from vcd_mandarin.model.build import fit_final
-from vcd_mandarin.validation.folder import ValidationFolder
-from vcd_mandarin.validation.methods import views_of
 
 
 def predict(*arguments, **how):
@@ -45,8 +47,8 @@ def new_patients(small_run, tmp_path_factory):
 
 def test_a_moved_model_gives_the_probabilities_that_it_gave_before_saving(small_run, model):
     group = ValidationFolder(small_run.exp / "validate").groups["all"]
-    views = views_of("recommended", group.seen, group.phonemes)
-    before = fit_final(group, "recommended").probabilities(views)[:4, 0]
+    views = views_of(method_named("recommended"), group.observations, group.phonemes)
+    before = fit_final(group, method_named("recommended")).probabilities(features_of(views))[:4, 0]
     files = {row["utterance"]: row["file"] for row in tsv(small_run.data / "key.tsv")}
     rows, done = predict(
         model, *(small_run.cohort / "audio" / files[key] for key in group.study.utterances[:4])
@@ -128,8 +130,13 @@ def test_prevalences_follow_bayes_rule(small_run, model):
 @pytest.mark.parametrize(
     ("file", "edit", "message"),
     [
-        ("model.json", lambda text: text.replace('"format": 1', '"format": 99'), "has format 99"),
+        ("model.json", lambda text: text.replace('"format": 2', '"format": 99'), "has format 99"),
         ("model.json", lambda text: text[:50], "is damaged"),
+        (
+            "model.json",
+            lambda text: text.replace("simulated_breathy", "simulated_rough", 1),
+            "has been edited",
+        ),
         ("conf/mfcc.conf", lambda text: text.replace("=40", "=30"), "mfcc.conf is missing or changed"),
     ],
 )

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from vcd_mandarin.dataset.study import Features, Study
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.task import Task, standardise
 from vcd_mandarin.settings import load_settings
-from vcd_mandarin.study import Features, Study
 
 DEFAULTS = load_settings(ProtocolSettings, None)
 QUICK = replace(DEFAULTS, num_seeds=2, min_patients=10, nn_epochs=10)

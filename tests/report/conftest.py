@@ -63,7 +63,8 @@ def awkward_run(copy_run, tmp_path_factory):
     write_tsv(run.data / "excluded.tsv", excluded)
 
     info = json.loads((run.exp / "am/info.json").read_text())
-    info |= {"tied_phones": [["eng2", "eng3"]], "notes": ["It is deaf to tone."]}
+    (run.exp / "aligned/tied_phones.txt").write_text("eng2 eng3\n")
+    info |= {"notes": ["It is deaf to tone."]}
     (run.exp / "am/info.json").write_text(json.dumps(info))
     (run.exp / "am/card.md").write_text(
         "# Our model\n\nTrained in `/home/SECRET/exp` and ~/SECRET. <script>1</script> ![x](logo.png)\n"

@@ -27,7 +27,7 @@ def written_up(folder, methods=None, primary="recommended", named=(), stage=5, *
     write_findings(data / "findings.json", options.get("warnings", []))
     if "planted" in options:
         write_text(data / "SIMULATED", json.dumps({"planted": options["planted"], "effect": "An effect."}))
-    write_text(exp / "am/info.json", json.dumps({"tied_phones": options.get("tied", [])}))
+    write_text(exp / "aligned/tied_phones.txt", "\n".join(map(" ".join, options.get("tied", []))))
     script = Script((Syllable("嗓", (("s", "ang3"),), 0), Syllable("拔", (("b", "a2"),), 0)))
     write_text(exp / "script.json", script.to_json())
     if stage >= 4:

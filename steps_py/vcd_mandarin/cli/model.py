@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from vcd_mandarin.cohort.records import UNSURE
 from vcd_mandarin.errors import raise_problems
+from vcd_mandarin.findings.finding import doubt
 from vcd_mandarin.tables import Row, format_tsv, marked, write_tsv
 
 if TYPE_CHECKING:
@@ -47,11 +48,9 @@ def predict(
 
     notes = about.caveats()
     if familiar := sum(answer.trained_on for answer in answers):
-        notes.append(
-            f"Warning: the model was trained on {familiar} of these recordings, and will flatter them."
-        )
-    rows, lines = score_cohort(answers, saved.classes, priors)
-    print("\n".join(notes + lines), file=sys.stderr)
+        notes.append(doubt("familiar_recordings", count=familiar))
+    rows, found = score_cohort(answers, saved.classes, priors)
+    print(*notes, *found, sep="\n", file=sys.stderr)
     if scores:
         write_tsv(scores, marked(rows, about.simulated))
     raise_problems("the input", [f"{answer.file}: {answer.reason}" for answer in answers if answer.bad_file])
@@ -65,6 +64,6 @@ def _row(answer: "Answer", classes: list[str]) -> Row:
         "prediction": UNSURE if answer.probabilities is None else classes[answer.probabilities.argmax()],
         **{f"p_{name}": chance for name, chance in zip(classes, chances, strict=True)},
         "phonemes": " ".join(answer.phonemes),
-        "reason": answer.reason,
+        "reason": str(answer.reason or ""),
         "trained_on": "yes" if answer.trained_on else "no",
     }

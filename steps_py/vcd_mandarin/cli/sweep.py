@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vcd_mandarin.dataset.study import GROUPS, load_study
 from vcd_mandarin.errors import UserError, raise_problems
 from vcd_mandarin.progress import report_progress
 from vcd_mandarin.protocol.folder import SweepFolder
@@ -19,7 +20,6 @@ from vcd_mandarin.protocol.plan import (
 from vcd_mandarin.protocol.scores import join_scores, load_scores, save_scores
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.settings import load_settings
-from vcd_mandarin.study import GROUPS, load_study
 from vcd_mandarin.tables import Row, marked, read_tsv, write_tsv
 
 

@@ -10,11 +10,11 @@ from vcd_mandarin.tables import Row, marked, write_tsv
 
 def check_primary(data_dir: Path, *, conf_dir: Path | None = None) -> None:
     """Checks that the patients of DATA_DIR allow the primary result that validate.conf asks for."""
+    from vcd_mandarin.dataset.study import load_roster
+    from vcd_mandarin.evaluation import eligibility
+    from vcd_mandarin.evaluation.settings import ValidateSettings
     from vcd_mandarin.protocol.settings import ProtocolSettings
     from vcd_mandarin.settings import load_settings
-    from vcd_mandarin.study import load_roster
-    from vcd_mandarin.validation import eligibility
-    from vcd_mandarin.validation.settings import ValidateSettings
 
     protocol = load_settings(ProtocolSettings, conf_dir)
     eligibility.check_primary(load_roster(data_dir), protocol, load_settings(ValidateSettings, conf_dir))
@@ -22,7 +22,7 @@ def check_primary(data_dir: Path, *, conf_dir: Path | None = None) -> None:
 
 def validate_plan(dir: Path) -> None:
     """Checks that stage 5 can run in DIR, and prints its numbers of pieces of validation and shuffling."""
-    from vcd_mandarin.validation.folder import ValidationFolder
+    from vcd_mandarin.evaluation.folder import ValidationFolder
 
     folder = ValidationFolder(dir)
     print(len(folder.pieces("validate")), len(folder.pieces("shuffle")))
@@ -32,8 +32,8 @@ def validate_job(
     work: Literal["validate", "shuffle"], dir: Path, job: int, nj: int, *, progress: Path | None = None
 ) -> None:
     """Computes job JOB's share of stage 5 in DIR: the cross-validation, or the test against shuffles."""
+    from vcd_mandarin.evaluation.folder import ValidationFolder
     from vcd_mandarin.progress import report_progress
-    from vcd_mandarin.validation.folder import ValidationFolder
 
     folder = ValidationFolder(dir)
     for group, piece in folder.pieces(work)[job - 1 :: nj]:
@@ -43,14 +43,15 @@ def validate_job(
 
 def validate_collect(dir: Path, results_dir: Path) -> None:
     """Writes stage 5's tables from the pieces in DIR."""
-    from vcd_mandarin.validation.covariates import count_by_class
-    from vcd_mandarin.validation.folder import ValidationFolder
-    from vcd_mandarin.validation.names import RECOMMENDED, TABLES, WITH_DEMOGRAPHICS
+    from vcd_mandarin.dataset.covariates import count_by_class
+    from vcd_mandarin.evaluation.folder import ValidationFolder
+    from vcd_mandarin.evaluation.names import TABLES
+    from vcd_mandarin.methods.registry import method_named
 
     folder = ValidationFolder(dir)
     settings = folder.settings
     primary = settings.primary_group, settings.primary_method
-    voice_method = RECOMMENDED if settings.primary_method == WITH_DEMOGRAPHICS else settings.primary_method
+    voice_method = method_named(settings.primary_method).voice_only or settings.primary_method
 
     tables: dict[str, list[Row]] = {name: [] for name in TABLES}
     for group in folder.groups:
@@ -67,7 +68,7 @@ def validate_collect(dir: Path, results_dir: Path) -> None:
             "position_evidence": results.position_evidence(),
         }.items():
             tables[name] += [{"group": group, **row} for row in rows]
-    for name, values in folder.seen.covariates.items():
+    for name, values in folder.observations.covariates.items():
         tables["covariates"] += [{"covariate": name, **row} for row in count_by_class(folder.study, values)]
     tables["not_validated"] += [
         {"group": group, "reason": reason} for group, reason in folder.skipped.items()

@@ -1,7 +1,7 @@
 """When the voice is credited with a score."""
 
 from vcd_mandarin.findings.results import Record, Results, best_first, where
-from vcd_mandarin.validation.names import is_voice_free
+from vcd_mandarin.methods.registry import Kind, method_named
 
 
 def is_above_chance(row: Record) -> bool:
@@ -21,9 +21,7 @@ def failures(results: Results) -> list[Record]:
 def voice_free_rows(results: Results) -> list[Record]:
     """Best first."""
     rows = where(results.validated, group=results.group)
-    return best_first(
-        (row for row in rows if is_voice_free(row["method"]) and row["method"] != "majority"), "uar"
-    )
+    return best_first((row for row in rows if method_named(row["method"]).kind == Kind.RIVAL), "uar")
 
 
 def unbeaten(results: Results) -> list[Record]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vcd_mandarin.evaluation.names import TOP_OF_RANKING
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.finding import Finding, Severity, caveat, doubt, note
 from vcd_mandarin.findings.results import Record, Results, where
 from vcd_mandarin.findings.wording import sentences, term
-from vcd_mandarin.validation.names import TOP_OF_RANKING
 
 _PHONEMES_SHOWN = 5
 # Shuffles that score this far above chance owe it to sex or age.

@@ -11,12 +11,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from vcd_mandarin.dataset.manifest import read_manifest
 from vcd_mandarin.findings.finding import COHORT_FILE, Finding, read_findings
-from vcd_mandarin.phones import WHOLE
+from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.phones import WHOLE, Ties, read_ties
 from vcd_mandarin.script.text import Script, load_script
 from vcd_mandarin.settings import read_conf
 from vcd_mandarin.tables import number, read_tsv
-from vcd_mandarin.validation.names import RECOMMENDED, WITH_DEMOGRAPHICS
 
 # The settings that each stage really used, in the copy that it keeps.
 CONF_FOLDERS = {"mfcc": "mfcc", "pool": "aligned", "protocol": "sweep", "validate": "validate"}
@@ -73,7 +74,7 @@ class Results:
     def recordings(self) -> list[Record]:
         """In the order of their ids: what stage 0 knows of each, and stage 3 if it has run."""
         checks = {row["utterance"]: row for row in read_records(self.folder("aligned") / "recordings.tsv")}
-        cohort = sorted(read_records(self.data / "cohort.tsv"), key=lambda row: row["utterance"])
+        cohort = read_manifest(self.data) if (self.data / "cohort.tsv").exists() else []
         return [Record(row | checks.get(row["utterance"], Record())) for row in cohort]
 
     @cached_property
@@ -119,12 +120,13 @@ class Results:
     def model_card(self) -> str:
         return _text(self.exp / "am" / "card.md")
 
+    @cached_property
+    def ties(self) -> Ties:
+        return read_ties(self.folder("aligned"))
+
     def sounds_of(self, phone: str) -> list[str]:
         """`phone`, then any that the acoustic model cannot tell from it."""
-        tied = [
-            other for group in self.acoustic_model.get("tied_phones", []) if phone in group for other in group
-        ]
-        return list(dict.fromkeys([phone, *tied]))
+        return list(dict.fromkeys([phone, *self.ties.group_of(phone)]))
 
     def phone_name(self, phone: str) -> str:
         return "/".join(self.sounds_of(phone))
@@ -167,10 +169,9 @@ class Results:
 
     @property
     def voice(self) -> Record:
-        """The primary row, or its voice-only twin if it also uses sex and age."""
-        if self.primary["method"] != WITH_DEMOGRAPHICS:
-            return self.primary
-        return where(self.validated, group=self.group, method=RECOMMENDED)[0]
+        """The primary row, or its voice-only twin if it also uses columns of the sheet."""
+        twin = method_named(self.primary["method"]).voice_only
+        return where(self.validated, group=self.group, method=twin)[0] if twin else self.primary
 
     @property
     def group(self) -> str:

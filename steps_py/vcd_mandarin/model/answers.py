@@ -9,13 +9,15 @@ import numpy as np
 from vcd_mandarin.archives import read_scp
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.cohort.records import Reason
+from vcd_mandarin.dataset.observations import load_observations
+from vcd_mandarin.findings.finding import Finding, doubt
 from vcd_mandarin.findings.results import Results
+from vcd_mandarin.methods.registry import MAIN
 from vcd_mandarin.model.explain import phoneme_weights
 from vcd_mandarin.model.limits import Limits
 from vcd_mandarin.model.saved import Model
+from vcd_mandarin.phones import read_ties
 from vcd_mandarin.tables import number, read_keyed, read_tsv
-from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
-from vcd_mandarin.validation.observations import load_observations
 
 _PHONEMES_SHOWN = 3
 
@@ -25,7 +27,7 @@ class Answer:
     file: str
     speaker: str
     diagnosis: str  # the class in the sheet, if any
-    reason: str = ""  # why the model abstains
+    reason: Finding | None = None  # why the model abstains
     probabilities: Floats | None = None
     phonemes: list[str] = field(default_factory=list)
     sex: str = ""
@@ -46,30 +48,32 @@ def answer_all(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequenc
 
 def _not_decoded(data_dir: Path) -> Iterator[Answer]:
     for row in read_tsv(data_dir / "excluded.tsv"):
-        reason = f"{row['reason']}: the file {row['detail']}"
+        reason = doubt("bad_file", reason=row["reason"], detail=row["detail"])
         bad_file = row["reason"] not in (Reason.SILENT, Reason.TOO_SHORT)
         yield Answer(row["file"], row["speaker"], row["class"], reason, bad_file=bad_file)
 
 
 def _decoded(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequence[float]) -> Iterator[Answer]:
     aligned_dir = exp_dir / "aligned"
-    seen = load_observations(data_dir, aligned_dir)
+    observations = load_observations(data_dir, aligned_dir)
     keys, digests = (
         {row["utterance"]: row for row in read_tsv(data_dir / "key.tsv")},
         read_keyed(data_dir / "utt2hash"),
     )
     phone_ids, positions = read_scp(aligned_dir / "ali.scp"), read_scp(aligned_dir / "positions.scp")
     about = model.description
-    limits, probabilities = Limits(**about.limits), model.probabilities(seen, prevalences)
-    nearest = model.classifier.terms[0].basis.square_distances(model.views(seen)[0].features).min(axis=1)
+    limits, probabilities = Limits(**about.limits), model.probabilities(observations, prevalences)
+    nearest = model.classifier.terms[0].basis.square_distances(model.features(observations)[MAIN]).min(axis=1)
+
+    phones, ties = observations.blocks["counts"].columns, read_ties(aligned_dir)
 
     for row, known in enumerate(Results(data_dir, exp_dir).recordings):
         utterance = known["utterance"]
         reason = limits.reason_to_abstain(known)
-        if not reason and about.method == WITH_DEMOGRAPHICS and not (known["sex"] or known["age"]):
-            reason = "this model needs the patient's sex and age; give them with --labels"
+        if not reason and "demographics" in about.blocks and not (known["sex"] or known["age"]):
+            reason = doubt("needs_sex_and_age")
         weights = phoneme_weights(
-            model, seen.take(np.array([row])), phone_ids[utterance] - 1, positions[utterance]
+            model, observations.take(np.array([row])), phone_ids[utterance] - 1, positions[utterance]
         )
         heaviest = [index for index in np.argsort(-weights)[:_PHONEMES_SHOWN] if weights[index] > 0]
         yield Answer(
@@ -78,9 +82,7 @@ def _decoded(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequence[
             known["class"],
             reason,
             probabilities=None if reason else probabilities[row],
-            phonemes=[]
-            if reason
-            else [seen.features.sound_of(seen.features.phones[index]) for index in heaviest],
+            phonemes=[] if reason else [ties.name_of(phones[index]) for index in heaviest],
             sex=known["sex"],
             age=number(known["age"]),
             audio=digests[utterance],

@@ -4,7 +4,6 @@ import re
 
 from vcd_mandarin.model.description import Description
 from vcd_mandarin.model.limits import Limits
-from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
 
 
 def _plain(text: str) -> str:
@@ -14,13 +13,13 @@ def _plain(text: str) -> str:
 
 def format_card(about: Description) -> str:
     limits = Limits(**about.limits)
-    caveats = "\n".join(f"- {_plain(line)}" for line in about.caveats())
+    caveats = "\n".join(f"- {_plain(str(line))}" for line in about.caveats())
     classes = "\n".join(
         f"| {_plain(name)} | {patients} | {float(about.validated[f'sensitivity_{name}']):.1%} "
         f"| {float(about.validated[f'specificity_{name}']):.1%} |"
         for name, patients in zip(about.classes, about.patients, strict=True)
     )
-    inputs = "the voice, sex and age" if about.method == WITH_DEMOGRAPHICS else "the voice only"
+    inputs = "the voice, sex and age" if "demographics" in about.blocks else "the voice only"
     experts = (
         f" Phonemes with a classifier of their own: {_plain(', '.join(about.experts))}."
         if about.experts

@@ -1,16 +1,20 @@
 """model.json: all that a saved model holds but its arrays and its acoustic model."""
 
+import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from vcd_mandarin.cohort.words import fold
 from vcd_mandarin.digests import digest_file
 from vcd_mandarin.errors import UsageError, UserError, raise_problems
+from vcd_mandarin.findings.finding import Finding, caveat, note
+from vcd_mandarin.model import format_1
+from vcd_mandarin.tables import write_json
 
-FORMAT = 1
+FORMAT = 2
 FILE = "model.json"
 
 _HEALTHY = re.compile(r"\b(healthy|normal|controls?)\b|健康|(?<!不)正常|對照|对照")
@@ -25,37 +29,33 @@ class Description:
     classes: list[str]
     patients: list[int]  # of each class
     experts: list[str]  # the phonemes that have a classifier of their own
+    columns: dict[str, list[dict[str, Any]]]  # what each term of the classifier sees: views.Selection
     channel: int | None
     limits: dict[str, Any]
     validated: dict[str, str]  # its row of validated.tsv
-    doubts: list[str]  # what its study found against that figure
+    doubts: list[dict[str, Any]]  # the findings of its study against that figure
     simulated: bool
     trained_on: list[str]  # digests of the training audio
     copy_distance: float  # a vector this near a training vector is that recording in another coding
     files: dict[str, str]  # digests of the model's other files
 
-    def caveats(self) -> list[str]:
+    @property
+    def blocks(self) -> set[str]:
+        return {selection["block"] for selections in self.columns.values() for selection in selections}
+
+    def caveats(self) -> list[Finding]:
         """What anyone who sees a prediction must know."""
-        lines = ["For research, not for diagnosis."]
+        found = [caveat("research_only")]
         if self.simulated:
-            lines.append("This model was trained on simulated patients, and says nothing about real ones.")
-        lines.append(
-            f"It knows only these classes, and gives one of them to any voice: {', '.join(self.classes)}."
-        )
+            found.append(caveat("model_simulated"))
+        found.append(caveat("model_classes", classes=self.classes))
         if not any(_HEALTHY.search(fold(name).replace("_", " ")) for name in self.classes):
-            lines.append(
-                "None is named as healthy, and without such a class it cannot tell healthy from ill."
-            )
+            found.append(caveat("no_healthy_class"))
         if self.limits["sex"]:
-            lines.append(f"It was trained on {'men' if self.limits['sex'] == 'm' else 'women'} only.")
-        uar, low, high, chance = (
-            float(self.validated[name]) for name in ("uar", "uar_low", "uar_high", "chance")
-        )
-        lines.append(
-            f"Expected on new patients of the same clinic: UAR {uar:.1%} "
-            f"(95% interval {low:.1%} to {high:.1%}), where chance is {chance:.1%}."
-        )
-        return lines + self.doubts
+            found.append(caveat("trained_on_men" if self.limits["sex"] == "m" else "trained_on_women"))
+        uar = [float(self.validated[name]) for name in ("uar", "uar_low", "uar_high")]
+        found.append(note("expected_uar", uar=uar, chance=float(self.validated["chance"])))
+        return found + [Finding.from_json(stored) for stored in self.doubts]
 
     def parse_prevalences(self, text: str) -> list[float]:
         """A share for each class from "a=0.7,b=0.3"; equal shares if `text` is empty."""
@@ -69,25 +69,38 @@ class Description:
         return [shares[fold(name)] / sum(shares.values()) for name in self.classes]
 
 
+def _seal(fields: dict[str, Any]) -> str:
+    """The order of the keys counts, since that of `columns` is the order of the classifier's terms."""
+    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
+
+
+def write_description(folder: Path, about: Description) -> None:
+    write_json(folder / FILE, asdict(about) | {"digest": _seal(asdict(about))})
+
+
 def read_description(folder: Path) -> Description:
-    """Also checks that the folder's other files are those that were saved."""
+    """Also checks that the folder's files, this one included, are those that were saved."""
     try:
         fields = json.loads((folder / FILE).read_bytes())
         if fields["format"] > FORMAT:
             raise UserError(
                 f"{folder} has format {fields['format']}, and this version reads {FORMAT}; upgrade it"
             )
-        about = Description(**fields)
+        digest = fields.pop("digest", None)
+        if (fields["format"] > 1 or "columns" in fields) and digest != _seal(fields):
+            raise UserError(f"{folder / FILE} has been edited, which can change its answers; copy it again")
+        damaged = [
+            f"{name} is missing or changed; copy the model again"
+            for name, digest in fields["files"].items()
+            if not (folder / name).is_file() or digest_file(folder / name) != digest
+        ]
+        raise_problems(folder, damaged)
+        return Description(
+            **(format_1.migrate_description(fields, folder) if fields["format"] == 1 else fields)
+        )
     except (FileNotFoundError, NotADirectoryError):
         raise UserError(
             f"{folder} is not a saved model: it has no {FILE}. Stage 6 writes exp/<name>/model"
         ) from None
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{folder / FILE} is damaged; copy the model again") from None
-    damaged = [
-        f"{name} is missing or changed; copy the model again"
-        for name, digest in about.files.items()
-        if not (folder / name).is_file() or digest_file(folder / name) != digest
-    ]
-    raise_problems(folder, damaged)
-    return about

@@ -3,9 +3,9 @@
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.model.saved import Model
 from vcd_mandarin.phones import FAMILIES, family_of, is_silence
-from vcd_mandarin.validation.observations import Observations
 
 
 def phoneme_weights(model: Model, one: Observations, phone_of_frame: Ints, position_of_frame: Ints) -> Floats:
@@ -15,7 +15,7 @@ def phoneme_weights(model: Model, one: Observations, phone_of_frame: Ints, posit
     The weight of a family or position is shared among its frames, and so among their phonemes.
     Averages over the whole recording belong to no phoneme.
     """
-    phones = one.features.phones
+    phones = one.blocks["counts"].columns
     family_of_phone = np.array([FAMILIES.index(family_of(phone)) for phone in phones])
     experts = [phones.index(phoneme) for phoneme in model.description.experts]
     frame_labels = {
@@ -23,14 +23,15 @@ def phoneme_weights(model: Model, one: Observations, phone_of_frame: Ints, posit
         "profile_by_family": family_of_phone[phone_of_frame],
         "profile_by_position": position_of_frame,
     }
+    frame_labels = {name: labels for name, labels in frame_labels.items() if name in one.blocks}
     parts = [
         (table, part) for table, labels in frame_labels.items() for part in np.unique(labels) if part >= 0
     ]
 
     copies = one.take(np.zeros(1 + len(parts), dtype=int))
     for row, (table, part) in enumerate(parts, 1):
-        getattr(copies, table)[row, part] = np.nan
-    scores = model.classifier.scores(model.views(copies))[:, 0] * model.classifier.sharpness[0]
+        copies.blocks[table].values[row, part] = np.nan
+    scores = model.classifier.scores(model.features(copies))[:, 0] * model.classifier.inverse_temperature[0]
     second, first = np.argsort(scores[0])[-2:]
     margins = scores[:, first] - scores[:, second]
 

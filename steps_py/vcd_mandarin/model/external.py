@@ -7,14 +7,15 @@ import numpy as np
 
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.cohort.words import fold
+from vcd_mandarin.evaluation import metrics
+from vcd_mandarin.findings.finding import Finding, doubt, note
 from vcd_mandarin.model.answers import Answer
-from vcd_mandarin.validation import metrics
 
 
 def score_cohort(
     answers: Sequence[Answer], classes: Sequence[str], priors: Sequence[float]
-) -> tuple[list[dict[str, object]], list[str]]:
-    """Rows with stage 5's metrics, and the same in words.
+) -> tuple[list[dict[str, object]], list[Finding]]:
+    """Rows with stage 5's metrics, and the same as findings.
 
     The first row counts `unsure` as wrong, and the second leaves it out. Recordings that the model was
     trained on are left out of both, unless there are no others.
@@ -22,45 +23,39 @@ def score_cohort(
     label_of = {fold(name): label for label, name in enumerate(classes)}
     diagnosed = [answer for answer in answers if answer.diagnosis]
     known = [answer for answer in diagnosed if fold(answer.diagnosis) in label_of]
-    lines = []
+    found = []
     if others := sorted({answer.diagnosis for answer in diagnosed if fold(answer.diagnosis) not in label_of}):
-        lines.append(f"Not scored: {len(diagnosed) - len(known)} of another class ({', '.join(others)}).")
+        found.append(note("other_classes", count=len(diagnosed) - len(known), classes=others))
     if repeats := _repeats(known):
-        lines.append(f"Not scored, as the same audio stands in another row: {', '.join(sorted(repeats))}.")
+        found.append(note("repeated_audio", files=sorted(repeats)))
         known = [answer for answer in known if answer.file not in repeats]
     new = [answer for answer in known if not answer.trained_on]
     if new and len(new) < len(known):
-        lines.append(f"Not scored: the {len(known) - len(new)} that the model was trained on.")
+        found.append(note("familiar_not_scored", count=len(known) - len(new)))
     elif known and not new:
-        lines.append(
-            "The model was trained on all of these, so the scores below say nothing about new patients."
-        )
+        found.append(doubt("all_familiar"))
 
     rows: list[dict[str, object]] = []
     scored = new or known
     answered = [answer for answer in scored if not answer.reason]
-    for name, subset in (("unsure counted as wrong", scored), ("unsure left out", answered)):
+    for name, code, subset in (
+        ("unsure counted as wrong", "unsure_as_wrong", scored),
+        ("unsure left out", "unsure_left_out", answered),
+    ):
         if subset:
             labels = [label_of[fold(answer.diagnosis)] for answer in subset]
             scores = _score(subset, labels, tuple(classes), np.array(priors))
             rows.append(
                 {"scoring": name, "recordings": len(subset), "trained_on": "no" if new else "yes", **scores}
             )
-            lines.append(f"With {name} ({len(subset)} recordings): {_in_words(scores)}")
-    if rows:
-        for column, title in (
-            ("sensitivity", "Sensitivity"),
-            ("specificity", "Specificity"),
-            ("unsure", "Unsure"),
-        ):
-            values = {name: rows[0].get(f"{column}_{name}") for name in classes}
-            shown = (
-                f"{name} {value:.1%}"
-                for name, value in values.items()
-                if isinstance(value, float) and value >= 0
-            )
-            lines.append(f"{title} by class: {', '.join(shown) or 'undefined'}")
-    return rows, lines
+            found += _findings(code, len(subset), scores)
+    for column in ("sensitivity", "specificity", "unsure") if rows else ():
+        values = {name: rows[0].get(f"{column}_{name}") for name in classes}
+        if shares := {
+            name: value for name, value in values.items() if isinstance(value, float) and value >= 0
+        }:
+            found.append(note(f"{column}_by_class", shares=shares))
+    return rows, found
 
 
 def _repeats(answers: Sequence[Answer]) -> set[str]:
@@ -93,17 +88,12 @@ def _score(
     return {"patients": len(set(truth.patients)), "classes": len(truth.classes), **scores, **rates}
 
 
-def _in_words(scores: dict[str, float]) -> str:
-    accuracy = f"accuracy {scores['accuracy']:.1%}"
+def _findings(code: str, recordings: int, scores: dict[str, float]) -> list[Finding]:
     if np.isnan(scores["uar"]):
-        return f"{accuracy}; UAR needs two classes."
-    interval = f" (95% interval {scores['uar_low']:.1%} to {scores['uar_high']:.1%})" * (
-        not np.isnan(scores["uar_low"])
-    )
-    matched = f", UAR matched for sex and age {scores['matched_uar']:.1%}" * (
-        not np.isnan(scores["matched_uar"])
-    )
-    return (
-        f"UAR {scores['uar']:.1%}{interval} over {scores['classes']} classes, {accuracy}, "
-        f"AUC {scores['auc']:.3f}, calibration error {scores['calibration_error']:.1%}{matched}."
-    )
+        return [note(f"{code}_one_class", recordings=recordings, accuracy=scores["accuracy"])]
+    interval = [scores[name] for name in ("uar", "uar_low", "uar_high")]
+    shown = {name: scores[name] for name in ("classes", "accuracy", "auc", "calibration_error")}
+    found = [note(code, recordings=recordings, uar=interval, **shown)]
+    if not np.isnan(scores["matched_uar"]):
+        found.append(note("external_matched", uar=scores["matched_uar"]))
+    return found

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcd_mandarin.pooling.voice import RATE
+from vcd_mandarin.features.voice import RATE
+from vcd_mandarin.findings.finding import Finding, doubt
 
 # Rows of cohort.tsv, joined with those of recordings.tsv.
 Facts = Mapping[str, str]
@@ -27,27 +28,26 @@ class Limits:
     needs_script: bool
     sex: str  # "m" or "f" if it was trained on one sex alone
 
-    def reason_to_abstain(self, facts: Facts) -> str:
-        """Empty for a recording that the model can judge."""
+    def reason_to_abstain(self, facts: Facts) -> Finding | None:
+        """None for a recording that the model can judge."""
         speech, rate = float(facts["speech_seconds"]), int(facts["sample_rate"])
         if float(facts["tilt_range_db"]) < self.min_tilt_range_db:
-            return "noise or a held sound, not speech"
+            return doubt("not_speech")
         if speech == 0:
-            return "no speech was heard"
+            return doubt("no_speech")
         if speech < self.min_speech_seconds:
-            return f"too little speech: {speech:.1f} s, and the model needs {self.min_speech_seconds:.1f} s"
+            return doubt("too_little_speech", seconds=speech, needed=self.min_speech_seconds)
         if int(facts["distinct_phones"]) < self.min_distinct_phones:
-            return "too few different sounds for connected speech"
+            return doubt("too_few_sounds")
         if self.needs_script and facts["is_reading"] != "yes":
-            found = float(facts["agreement"])
-            return f"another text than the model's, or too unclear to follow: {found:.0%} of it was found"
+            return doubt("another_text", found=float(facts["agreement"]))
         if speech > self.max_speech_seconds:
-            return f"far more speech than in training: {speech:.1f} s; give the passage's start and end"
+            return doubt("too_much_speech", seconds=speech)
         if rate < self.min_sample_rate:
-            return f"recorded at {rate} Hz, and the model needs {self.min_sample_rate} Hz or more"
+            return doubt("low_sample_rate", rate=rate, needed=self.min_sample_rate)
         if self.sex and facts["sex"] not in ("", self.sex):
-            return f"the model was trained on {'men' if self.sex == 'm' else 'women'} only"
-        return ""
+            return doubt("men_only" if self.sex == "m" else "women_only")
+        return None
 
 
 def learn_limits(training: Sequence[Facts]) -> Limits:

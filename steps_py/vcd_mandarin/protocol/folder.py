@@ -4,9 +4,9 @@ import dataclasses
 import shutil
 from pathlib import Path
 
+from vcd_mandarin.dataset.study import GROUPS, Study, load_study
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.settings import load_settings, write_conf
-from vcd_mandarin.study import GROUPS, Study, load_study
 
 
 class SweepFolder:

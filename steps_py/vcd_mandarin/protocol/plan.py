@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats, Ints
+from vcd_mandarin.dataset.study import Roster, Study
 from vcd_mandarin.phones import WHOLE, is_silence
 from vcd_mandarin.protocol.folds import assign_folds, first_visits
 from vcd_mandarin.protocol.settings import ProtocolSettings
-from vcd_mandarin.study import Roster, Study
 
 
 def patients_by_class(study: Study, among: Bools | None = None) -> Ints:

@@ -5,11 +5,11 @@ from collections.abc import Collection
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Ints
+from vcd_mandarin.dataset.study import Study
 from vcd_mandarin.phones import WHOLE
 from vcd_mandarin.protocol.folds import first_visits
 from vcd_mandarin.protocol.plan import patients_by_class, phoneme_features
 from vcd_mandarin.protocol.scores import ABSENT, GroupScores
-from vcd_mandarin.study import Study
 from vcd_mandarin.tables import Row
 
 
@@ -23,7 +23,7 @@ def accuracy_rows(
             present = phoneme_features(study, phoneme)[1]
             patients = patients_by_class(study, present).tolist()
             accuracies = _fold_accuracies(predicted, study.labels, scores.fold)
-            sound = study.features.sound_of(phoneme)
+            sound = study.features.ties.name_of(phoneme)
             rows.append(
                 {
                     "group": group,

@@ -7,13 +7,13 @@ from itertools import islice
 import numpy as np
 
 from vcd_mandarin.arrays import Ints
+from vcd_mandarin.dataset.study import Study
 from vcd_mandarin.protocol.folds import assign_folds
 from vcd_mandarin.protocol.plan import outer_folds, phoneme_features, ranked_phonemes
 from vcd_mandarin.protocol.scores import ABSENT, CLASSIFIERS, GroupScores, join_scores
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.svm import candidates, search_and_predict
 from vcd_mandarin.protocol.task import Task, standardise
-from vcd_mandarin.study import Study
 
 CELLS_IN_MEMORY = 50
 

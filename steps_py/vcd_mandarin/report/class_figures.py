@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
+from vcd_mandarin.evaluation import metrics
 from vcd_mandarin.findings.results import Results
 from vcd_mandarin.findings.wording import decimal, percent
 from vcd_mandarin.report import plotting
@@ -13,7 +14,6 @@ from vcd_mandarin.report.labels import text_width
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.plotting import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Plot
 from vcd_mandarin.report.syllables import shade
-from vcd_mandarin.validation import metrics
 
 _COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
 _LETTERS_PER_INCH = 14

@@ -11,11 +11,11 @@ from matplotlib.patches import Rectangle
 
 from vcd_mandarin.findings import wording
 from vcd_mandarin.findings.results import Interval, Results
+from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.report import labels, plotting
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, Plot
 from vcd_mandarin.report.syllables import Tile, shade_scale, tiles
 from vcd_mandarin.report.validation_tables import methods_in_order
-from vcd_mandarin.validation.names import is_voice_free
 
 PHONEMES_SHOWN = 15
 _TILES_PER_ROW = 19
@@ -105,7 +105,7 @@ def _comparison(results: Results) -> Figure:
     for axes, group in zip(panels, groups, strict=True):
         for place, method in enumerate(methods):
             if row := rows[group].get(method):
-                colour, marker = (ORANGE, "s") if is_voice_free(method) else (BLUE, "o")
+                colour, marker = (BLUE, "o") if method_named(method).uses_voice else (ORANGE, "s")
                 _interval(axes, place - offset, row.interval("uar"), colour, marker)
                 if offset:
                     _interval(axes, place + offset, row.interval("matched_uar"), colour, marker, filled=False)

@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from vcd_mandarin.findings.results import Results
-from vcd_mandarin.validation.names import COVARIATE, RECOMMENDED, WITH_DEMOGRAPHICS
+from vcd_mandarin.findings.wording import _
+from vcd_mandarin.methods.registry import method_named
 
 SIMULATED = "SIMULATED DATA: no real patients. These results say nothing about any disorder."
 OFF_SCRIPT, PLANTED = "†", "★"
@@ -12,21 +13,11 @@ OFF_SCRIPT, PLANTED = "†", "★"
 GROUPS = {"male": "Men", "female": "Women", "all": "All patients"}
 STRATA = {"sex": "sex", "age": "decade of age"}
 CLASSIFIERS = {"nn": "Neural network", "svm": "SVM"}
-# In the order of the tables. Covariates come last.
-METHODS = {
-    RECOMMENDED: "Voice profile (recommended)",
-    WITH_DEMOGRAPHICS: "Voice profile + sex and age",
-    "best_phoneme": "Best phoneme (the paper’s)",
-    "mean_mfcc": "Whole recording (mean MFCC)",
-    "demographics": "Sex and age",
-    "duration": "Recording length",
-    "phonemes_detected": "Which phonemes were detected",
-    "majority": "Always the commonest class",
-}
 
 
 def method_title(method: str) -> str:
-    return METHODS.get(method) or f"Column “{method.removeprefix(COVARIATE)}”"
+    declared = method_named(method)
+    return _(declared.title, name=declared.member)
 
 
 def text_width(text: str) -> int:

@@ -1,17 +1,17 @@
 """A methods section for a paper, filled in from what the run really did."""
 
+from vcd_mandarin.evaluation.metrics import CROSS_VALIDATION_WIDENING
+from vcd_mandarin.features.recording import NUM_STRETCHES
+from vcd_mandarin.features.voice import MEASURES
 from vcd_mandarin.findings import wording
 from vcd_mandarin.findings.credit import rival_code, voice_free_rows
 from vcd_mandarin.findings.results import Results
 from vcd_mandarin.findings.wording import joined
-from vcd_mandarin.pooling.profile import NUM_STRETCHES
-from vcd_mandarin.pooling.voice import MEASURES
+from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.report import labels
 from vcd_mandarin.report.archives import read_entry
 from vcd_mandarin.report.labels import count
 from vcd_mandarin.report.provenance import versions
-from vcd_mandarin.validation.metrics import CROSS_VALIDATION_WIDENING
-from vcd_mandarin.validation.names import WITH_DEMOGRAPHICS
 
 _KALDI_FRAME_LENGTH = "25"
 
@@ -91,8 +91,8 @@ def _primary_method(results: Results) -> str:
         f"The primary analysis was of {labels.group_in_prose(results.group)}, with a class-balanced kernel "
         "ridge classifier (RBF kernel) on "
     )
-    if method == "mean_mfcc":
-        text += "the whole recording’s mean MFCCs. Its penalty, "
+    if not method_named(method).experts:
+        text += f"the features of the method “{labels.method_title(method)}”. Its penalty, "
     else:
         part = (
             "syllable of the script"
@@ -104,7 +104,7 @@ def _primary_method(results: Results) -> str:
             f"MFCCs and {len(MEASURES)} measures of voice quality, the duration of speech, and how each "
             f"family of phones and each {part} departs from that mean. "
             + "Sex and age were further inputs, so this method is not voice only. "
-            * (method == WITH_DEMOGRAPHICS)
+            * ("demographics" in method_named(method).needs)
             + "Linear classifiers on single phonemes were added where they explained more than luck would. "
             "The penalty, those phonemes, "
         )

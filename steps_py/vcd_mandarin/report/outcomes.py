@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.evaluation import metrics
 from vcd_mandarin.findings.results import Record, Results
-from vcd_mandarin.validation import metrics
 
 _CURVE_POINTS = np.linspace(0, 1, 501)
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from vcd_mandarin.evaluation.names import TOP_OF_RANKING
 from vcd_mandarin.findings import wording
 from vcd_mandarin.findings.results import Record, Results
 from vcd_mandarin.findings.wording import percent
@@ -16,7 +17,6 @@ from vcd_mandarin.phones import is_silence, read_phones
 from vcd_mandarin.report import labels, plotting
 from vcd_mandarin.report.archives import read_entry, runs
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, RED, Plot
-from vcd_mandarin.validation.names import TOP_OF_RANKING
 
 _SECONDS_SHOWN = 4.0
 _UNITS_SHOWN = 32

@@ -1,10 +1,10 @@
 """Tables of the paper's protocol."""
 
+from vcd_mandarin.evaluation.names import TOP_OF_RANKING
 from vcd_mandarin.findings.results import Record, Results
 from vcd_mandarin.report import labels
 from vcd_mandarin.report.labels import CLASSIFIERS, GROUPS, marked_phone
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_SD, Column, Table
-from vcd_mandarin.validation.names import TOP_OF_RANKING
 
 _TOP = 10
 

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from vcd_mandarin.arrays import Bools
+from vcd_mandarin.evaluation import metrics
 from vcd_mandarin.findings import wording
 from vcd_mandarin.findings.credit import voice_free_rows
 from vcd_mandarin.findings.results import Record, Results, where
 from vcd_mandarin.findings.wording import percent
+from vcd_mandarin.methods.registry import Kind, method_named
 from vcd_mandarin.report import labels
-from vcd_mandarin.report.labels import GROUPS, METHODS, method_title
+from vcd_mandarin.report.labels import GROUPS, method_title
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.table import COUNT, P_VALUE, PERCENT, PERCENT_CI, POINTS_CI, SCORE, Column, Table
-from vcd_mandarin.validation import metrics
 
 _AGE_BANDS = {"Under 40": (0, 40), "40 to 59": (40, 60), "60 and over": (60, math.inf)}
 
@@ -33,8 +34,9 @@ def validation_tables(results: Results, outcomes: Outcomes) -> list[Table]:
 
 
 def methods_in_order(results: Results, group: str) -> list[Record]:
-    order = {method: place for place, method in enumerate(METHODS)}
-    return sorted(where(results.validated, group=group), key=lambda row: order.get(row["method"], len(order)))
+    """Those that use the voice first, and each kind in the reverse of validated.tsv's order."""
+    rows = where(results.validated, group=group)[::-1]
+    return sorted(rows, key=lambda row: list(Kind).index(method_named(row["method"]).kind))
 
 
 def _comparison_note(results: Results) -> str:

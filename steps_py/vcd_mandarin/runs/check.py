@@ -5,11 +5,11 @@ from pathlib import Path
 
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.pooling.settings import PoolSettings
+from vcd_mandarin.evaluation.settings import ValidateSettings
+from vcd_mandarin.features.settings import PoolSettings
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.settings import load_settings
-from vcd_mandarin.validation.settings import ValidateSettings
 
 
 def check_settings(inputs: dict[str, str]) -> None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from vcd_mandarin.evaluation.names import TABLES
 from vcd_mandarin.runs.inputs import MODEL_OPTIONS
-from vcd_mandarin.validation.names import TABLES
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,36 @@
+"""What stage 5 can validate. It follows from the sheet alone, so it is known before the long stages."""
+
+from vcd_mandarin.dataset.study import Roster
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.evaluation.metrics import has_demographics
+from vcd_mandarin.evaluation.settings import ValidateSettings
+from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.protocol.plan import patients_by_any_visit, reason_to_skip
+from vcd_mandarin.protocol.settings import ProtocolSettings
+
+
+def reason_not_to_validate(group: Roster, protocol: ProtocolSettings) -> str:
+    """Empty if the group can be validated."""
+    if reason := reason_to_skip(group, protocol):
+        return reason
+    # UAR gives every class the same say, so one with a patient or two would decide it.
+    needed = protocol.num_folds
+    for name, patients in zip(group.classes, patients_by_any_visit(group), strict=True):
+        if 0 < patients < needed:
+            return f"{name} has {patients} of the {needed} patients that the folds need"
+    return ""
+
+
+def check_primary(roster: Roster, protocol: ProtocolSettings, settings: ValidateSettings) -> None:
+    name, group = settings.primary_group, roster.group(settings.primary_group)
+    if reason := reason_not_to_validate(group, protocol):
+        raise UserError(
+            f'the primary group "{name}" cannot be validated: {reason}. '
+            f"Complete the sheet, merge classes, or change --primary-group in {settings.FILE}."
+        )
+    method = method_named(settings.primary_method)
+    if "demographics" in method.needs and not has_demographics(group.sex, group.age):
+        raise UserError(
+            f"--primary-method={method.name} needs sex or age, and the study has neither. "
+            f"Add them to the sheet, or change it in {settings.FILE}."
+        )

@@ -1,0 +1,1 @@
+"""What is fitted: the list of methods, and the classifier that they share."""
