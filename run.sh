@@ -31,7 +31,6 @@
 # Stages: 0 check the input, 1 MFCCs, 2 posteriorgrams, 3 pool by phoneme, 4 the paper's protocol,
 #         5 validation, 6 final model, 7 report.
 # Exit status: 0 done, 1 bad input or a failed job, 2 wrong usage.
-# shellcheck disable=SC2034  # `given` reads the options by name
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/local/common.sh"
 # shellcheck source=local/stages.sh
@@ -54,10 +53,10 @@ if in_stage 0 "check the sheet and the audio"; then
     vcd_step make-demo --nj "$nj" "$data/simulated"
     audio_dir=$data/simulated/audio labels=$data/simulated/labels.csv
   fi
-  given -- audio_dir labels data_dir utt2class from_dir covariates channel
-  inputs=("${flags[@]}")
   given --set= "${cohort_options[@]}"
-  vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${inputs[@]}" "${flags[@]}" \
+  vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${flags[@]}" \
+    --audio-dir="$audio_dir" --labels="$labels" --covariates="$covariates" --channel="$channel" \
+    --data-dir="$data_dir" --utt2class="$utt2class" --from-dir="$from_dir" \
     --sources "$exp/state/sources" "$data"
   # What make-demo wrote stays marked as simulated, under any --name.
   marker=${data_dir:-$audio_dir/..}/SIMULATED
@@ -91,8 +90,7 @@ if in_stage 3 "align, and pool by phoneme"; then
 fi
 
 if in_stage 4 "the paper's protocol"; then
-  given -- num_seeds
-  "$local/sweep.sh" "${jobs[@]}" --conf-dir "$conf_dir" "${flags[@]}" \
+  "$local/sweep.sh" "${jobs[@]}" --conf-dir "$conf_dir" --num-seeds="$num_seeds" \
     "$data" "$exp/aligned" "$exp/sweep" "$exp/results"
 fi
 
@@ -101,8 +99,7 @@ if in_stage 5 "estimates for new patients"; then
 fi
 
 if in_stage 6 "the final model"; then
-  given -- conf_dir channel
-  vcd_step save-model "${flags[@]}" "$data" "$exp"
+  vcd_step save-model --conf-dir "$conf_dir" --channel="$channel" "$data" "$exp"
 fi
 
 if in_stage 7 "the report"; then

@@ -8,6 +8,16 @@ trap 'trap - INT; kill -INT $$' INT
 . "$(dirname -- "${BASH_SOURCE[0]}")/../path.sh"
 # shellcheck source=cmd.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/../cmd.sh"
+# shellcheck source=local/worker.sh
+. "$VCD_ROOT/local/worker.sh"
+
+# at_exit COMMAND... runs it when the script ends, before those named earlier, with $exit_status set.
+at_exit() {
+  printf -v _at_exit '%s\n%s' "$(printf '%q ' "$@")" "$_at_exit"
+  trap 'exit_status=$?; eval "$_at_exit"' EXIT
+}
+# shellcheck disable=SC2034  # the commands read it
+_at_exit='' exit_status=0
 
 log() {
   printf '%(%H:%M:%S)T %s\n' -1 "$*" >&2

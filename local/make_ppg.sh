@@ -24,12 +24,13 @@ given -- "${model_options[@]}"
 [[ -f $data/wav.scp ]] || die "$data is not a Kaldi data directory: it has no wav.scp."
 [[ ! $out -ef $data && ! $out -ef $model ]] || die "OUT_DIR must be neither the data's folder nor the model's."
 "$VCD_ROOT/local/setup.sh"
+start_worker
 "$VCD_ROOT/local/run_jobs.sh" --check true --cmd "$cmd" -- "$out"
 
 work=$out/ppg_work
 rm -rf -- "$work"
 mkdir -p -- "$work"
-trap 'rm -rf -- "$work"' EXIT
+at_exit rm -rf -- "$work"
 if [[ ! -f $model/network.raw ]] || ((${#flags[@]})); then
   VCD_COMMAND=${VCD_COMMAND:-$0} "$VCD_ROOT/local/import_am.sh" "${flags[@]}" -- "$model" "$work/imported"
   model=$work/imported

@@ -26,10 +26,11 @@ require_number nj 1
 model=${positional[0]}
 
 "$local/setup.sh"
+start_worker
 trained_channel=$(vcd_step check-model --prevalences="$prevalences" -- "$model")
 channel=${channel:-$trained_channel}
 work=$(mktemp -d)
-trap 'rm -rf -- "$work"' EXIT
+at_exit rm -rf -- "$work"
 
 mkdir "$work/conf"
 cp -- "$model/conf/classes.conf" "$work/conf/"
@@ -37,10 +38,8 @@ cp -- "$model/conf/classes.conf" "$work/conf/"
 for file in cohort.conf classes.conf; do
   [[ -z $conf_dir || ! -f $conf_dir/$file ]] || cp -f -- "$conf_dir/$file" "$work/conf/"
 done
-given -- labels channel
-inputs=("${flags[@]}")
 given --set= "${cohort_options[@]}"
-vcd_step prepare-audio --nj "$nj" --conf-dir="$work/conf" "${inputs[@]}" "${flags[@]}" \
+vcd_step prepare-audio --nj "$nj" --conf-dir="$work/conf" --labels="$labels" --channel="$channel" "${flags[@]}" \
   -- "$work/data" "${positional[@]:1}"
 
 if [[ -s $work/data/wav.scp ]]; then
@@ -52,5 +51,4 @@ if [[ -s $work/data/wav.scp ]]; then
     "$work/data" "$work/ppg" "$work/aligned"
 fi >&2
 
-given -- scores prevalences
-vcd_step predict "${flags[@]}" -- "$model" "$work/data" "$work"
+vcd_step predict --scores="$scores" --prevalences="$prevalences" -- "$model" "$work/data" "$work"

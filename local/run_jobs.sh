@@ -59,7 +59,7 @@ write_path_sh() {
   for variable in VCD_DEPS VCD_PYTHON KALDI_ROOT LD_LIBRARY_PATH OPENBLAS_CORETYPE MKL_CBWR; do
     [[ -z ${!variable:-} ]] || printf 'export %s=%q\n' "$variable" "${!variable}"
   done
-  printf '. %q\n' "$VCD_ROOT/path.sh"
+  printf 'unset VCD_WORKER\n. %q\n' "$VCD_ROOT/path.sh"
 }
 
 # The queue scripts cancel their jobs on a signal, but overlook one that comes while they submit or poll.
@@ -109,15 +109,12 @@ write_path_sh >path.sh
 : >progress
 
 status=0
+bar=
 if ((progress > 1)); then
-  # The bar ends when its input is closed.
-  exec {to_bar}> >(vcd_step show-progress --total "$progress" --label="${label:-$name}" progress)
+  vcd_step show-progress --total "$progress" --label="${label:-$name}" --owner $$ progress &
   bar=$!
-  launch >&"$to_bar" || status=$?
-  exec {to_bar}>&-
-  wait $bar 2>/dev/null || true
-else
-  launch || status=$?
 fi
+launch >&2 || status=$?
+[[ -z $bar ]] || { printf end >>progress && wait "$bar"; } || kill "$bar" 2>/dev/null || true
 rm -f progress
 ((status == 0)) || explain_failure

@@ -20,25 +20,20 @@ open_run() {
   mkdir -p -- "$work_dir" || die "cannot make the work folder $work_dir"
   work_dir=$(CDPATH='' cd -P -- "$work_dir" && pwd)
   "$VCD_ROOT/local/run_jobs.sh" --check true --cmd "$cmd" "$work_dir"
-  name=$(vcd_step choose-run --name="$name" --stage="$stage" "$work_dir")
-  data=$work_dir/data/$name exp=$work_dir/exp/$name
-  mkdir -p "$exp/state"
-  exec 9>>"$exp/state/lock"
-  opened=$exp/state/options.$$
-  trap on_exit EXIT
-  vcd_step open-run --lock 9 --stage "${stage:-0}" "$work_dir" "$name" "${remembered[@]}" >"$opened"
-  while IFS= read -r -d '' option && IFS= read -r -d '' value; do
+  start_worker
+  opened=$(vcd_step open-run --name="$name" --stage="$stage" -- "$work_dir" "${remembered[@]}")
+  while IFS= read -r -d $'\x1f' option && IFS= read -r -d $'\x1f' value; do
     printf -v "$option" %s "$value"
-  done <"$opened"
-  running=
+  done < <(printf %s "$opened")
+  data=$work_dir/data/$name exp=$work_dir/exp/$name running=
+  at_exit mention_a_full_disk
 }
 
 # Kaldi's messages about a full disk do not say so, and the log that would hold them may be cut short.
-on_exit() {
-  local status=$? free_kb
-  rm -f "$exp/state/options.$$"
+mention_a_full_disk() {
+  local free_kb
   free_kb=$(df -Pk "$exp" | awk 'NR == 2 { print $4 }')
-  ((status != 1 || free_kb > 50000)) ||
+  ((exit_status != 1 || free_kb > 50000)) ||
     echo "The disk that holds $work_dir is all but full. Free some space, and run the same command again." >&2
 }
 

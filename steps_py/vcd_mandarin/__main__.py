@@ -8,16 +8,19 @@ from vcd_mandarin import cli
 from vcd_mandarin.errors import UserError
 
 
-def main() -> int:
+def main(words: list[str]) -> int:
+    """The exit status of the step that `words` name."""
     # Ctrl-C ends a step as it ends a Kaldi binary: at once and without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     chooser = argparse.ArgumentParser(prog="vcd_step", description="Runs one step; each has its own --help.")
     chooser.add_argument("step", choices=cli.MODULE_OF, metavar="STEP", help=", ".join(cli.MODULE_OF))
     try:
-        cli.call(chooser.parse_args(sys.argv[1:2]).step, sys.argv[2:])
+        cli.call(chooser.parse_args(words[:1]).step, words[1:])
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_status
+    except SystemExit as error:  # argparse has printed its help or its complaint
+        return 2 if error.code else 0
     except BrokenPipeError:  # the reader has gone, and has the better story to tell
         return 1
     except OSError as error:
@@ -28,4 +31,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

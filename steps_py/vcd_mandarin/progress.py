@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 
 def progress_bar(label: str, total: int) -> Any:
     """A bar that stays hidden for short work, and writes rarely into a log."""
+    from tqdm import tqdm
+
     interval = 0.5 if sys.stderr.isatty() else 20
     return tqdm(total=total, desc=label, delay=1, mininterval=interval, maxinterval=interval, smoothing=0.05)
 

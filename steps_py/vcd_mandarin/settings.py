@@ -58,7 +58,23 @@ def conf_file(name: str, conf_dir: Path | None) -> Path:
 
 
 def values_in_force(name: str, conf_dir: Path | None) -> dict[str, str]:
-    return read_conf(conf_file(name, None)) | read_conf(conf_file(name, conf_dir))
+    """A study's file overrides the recipe's line by line, but replaces Kaldi's mfcc.conf whole."""
+    recipes = {} if name == "mfcc.conf" else read_conf(conf_file(name, None))
+    return recipes | read_conf(conf_file(name, conf_dir))
+
+
+def class_lines(conf_dir: Path | None) -> list[str]:
+    """The lines of the classes.conf in force. A study's replaces the recipe's whole."""
+    return [line for _, line in conf_lines(conf_file("classes.conf", conf_dir))]
+
+
+def save_settings(folder: Path, settings: Settings) -> None:
+    """Write the file from which `load_settings` gives `settings` again."""
+    values = {
+        name.replace("_", "-"): ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        for name, value in dataclasses.asdict(settings).items()
+    }
+    write_conf(folder / settings.FILE, values)
 
 
 def write_conf(path: Path, values: Mapping[str, str]) -> None:

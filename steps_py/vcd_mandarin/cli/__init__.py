@@ -8,6 +8,7 @@ import argparse
 import importlib
 import inspect
 import os
+import re
 from collections.abc import Callable, Sequence
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -21,7 +22,7 @@ COMMANDS = {
     "validate": "check-primary validate-plan validate-job validate-collect",
     "model": "save-model check-model predict",
     "report": "report summary",
-    "run": "choose-run open-run next-stage",
+    "run": "open-run next-stage",
     "jobs": "split-scp merge-scp copy-conf show-progress",
     "training": "am-prepare am-audio am-store am-align am-train am-export",
     "setup": "install-kaldi",
@@ -48,9 +49,11 @@ Assignment = Annotated[tuple[str, str], _assignment]
 
 
 def call(command: str, words: Sequence[str]) -> None:
-    """Run `command` with the rest of its command line."""
+    """Run `command` with the rest of its command line. An empty `--option=` is as good as none."""
     module = importlib.import_module(f"{__name__}.{MODULE_OF[command]}")
     function = getattr(module, command.replace("-", "_"))
+    end = words.index("--") if "--" in words else len(words)
+    words = [word for word in words[:end] if not re.fullmatch(r"--[\w-]+=", word)] + list(words[end:])
     function(**vars(_parser(command, function).parse_args(words)))
 
 

@@ -114,10 +114,10 @@ def prepare_audio(
 
 def mfcc_conf(conf_dir: Path, out: Path) -> None:
     """Writes a study's MFCC settings as Kaldi reads them, and prints the frame shift in seconds."""
-    from vcd_mandarin.settings import conf_file, read_conf, write_conf
+    from vcd_mandarin.settings import conf_file, values_in_force, write_conf
 
     path = conf_file("mfcc.conf", conf_dir)
-    if not (written := read_conf(path)):
+    if not (written := values_in_force("mfcc.conf", conf_dir)):
         raise UserError(f"{path} has no settings; remove it to use the recipe's, or write them out")
     # Kaldi's default dither is random, which would make results depend on the job split.
     values = {"dither": "0"} | written

@@ -1,8 +1,8 @@
 """What the stages' parallel jobs share."""
 
+import contextlib
 import os
-import select
-import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,13 +39,13 @@ def copy_conf(conf_dir: Path, file: str, dir: Path) -> None:
     write_conf(dir / file, values_in_force(file, conf_dir))
 
 
-def show_progress(file: Path, *, total: int, label: str = "") -> None:
-    """Shows a bar for the lines that jobs append to FILE, until standard input closes."""
+def show_progress(file: Path, *, total: int, owner: int, label: str = "") -> None:
+    """Shows a bar for the lines that jobs append to FILE, until FILE says "end" or the process OWNER ends."""
     from vcd_mandarin.progress import progress_bar
 
-    with progress_bar(label, total) as bar:
-        running = True
-        while running:
-            if select.select([0], [], [], 0.5)[0]:
-                running = os.write(sys.stderr.fileno(), os.read(0, 4096)) > 0
-            bar.update(file.read_bytes().count(b"\n") - bar.n)
+    with progress_bar(label, total) as bar, contextlib.suppress(ProcessLookupError, FileNotFoundError):
+        while not (lines := file.read_bytes()).endswith(b"end"):
+            bar.update(lines.count(b"\n") - bar.n)
+            os.kill(owner, 0)
+            time.sleep(0.1)
+        bar.update(lines.count(b"\n") - bar.n)

@@ -1,6 +1,5 @@
 """Opening a run, and deciding on its stages, for run.sh."""
 
-import fcntl
 import shlex
 import sys
 from collections.abc import Sequence
@@ -8,45 +7,38 @@ from pathlib import Path
 
 from vcd_mandarin.cli import Assignment
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.runs import freshness, inputs
+from vcd_mandarin.runs import freshness
+from vcd_mandarin.runs.check import check_settings
 from vcd_mandarin.runs.freshness import first_outdated
-from vcd_mandarin.runs.inputs import Run
+from vcd_mandarin.runs.inputs import Run, choose_run
 from vcd_mandarin.runs.stages import STAGES
 
 
-def choose_run(work_dir: Path, *, name: str = "", stage: str = "") -> None:
-    """Prints the name of the run that a run.sh command means, after checking that it is safe to write."""
-    print(inputs.choose_run(work_dir, name, resuming=bool(stage)).name)
-
-
 def open_run(
-    work_dir: Path, name: str, options: Sequence[Assignment] = (), *, lock: int, stage: int = 0
+    work_dir: Path, options: Sequence[Assignment] = (), *, name: str = "", stage: int | None = None
 ) -> None:
     """Opens a run for run.sh: checks its inputs and settings, and that it can start at --stage.
 
-    Prints the run's options as NUL-separated names and values.
+    The run stays locked until this process ends. Prints the names and values of its options, each followed
+    by a unit separator.
     """
-    from vcd_mandarin.runs.check import check_settings
-
-    this = Run(work_dir, name)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise UserError(f'the run "{name}" is still going; wait for it, or use another --name') from None
-
+    this = choose_run(work_dir, name, resuming=stage is not None)
+    this.lock()
     kept = this.propose(dict(options))
     kept.pop("from_dir", None)
     if kept:
         words = " ".join(f"--{key.replace('_', '-')} {shlex.quote(value)}" for key, value in kept.items())
-        print(f"Remembered for {name}: {words}", file=sys.stderr)
+        print(f"Remembered for {this.name}: {words}", file=sys.stderr)
     check_settings(this.inputs())
-    if outdated := first_outdated(this, before=stage):
+    if outdated := first_outdated(this, before=stage or 0):
         number, reason = outdated
         raise UserError(
             f"cannot start at stage {stage}, because stage {number} is outdated: {reason}.\n"
             f"Use --stage {number}, or leave out --stage to redo only what is outdated."
         )
-    sys.stdout.write("".join(f"{name}\0{value}\0" for name, value in this.inputs().items()))
+    sys.stdout.write(
+        "".join(f"{key}\x1f{value}\x1f" for key, value in (this.inputs() | {"name": this.name}).items())
+    )
 
 
 def next_stage(

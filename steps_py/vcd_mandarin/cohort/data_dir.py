@@ -14,10 +14,6 @@ from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.finding import COHORT_FILE, write_findings
 from vcd_mandarin.tables import read_tsv, write_json, write_keyed, write_text, write_tsv
 
-OWN_FILES = (
-    *("wav.scp", "utt2spk", "spk2utt", "spk2gender", "utt2class", "utt2dur", "utt2hash"),
-    *("cohort.tsv", "covariates.tsv", "key.tsv", "excluded.tsv", COHORT_FILE, CACHE_FILE),
-)
 _KEY_COLUMNS = ["utterance", "speaker", "file", "original_speaker", "diagnosis", "place", "start", "end"]
 _EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "class", "reason", "detail"]
 _COHORT_COLUMNS = [

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from vcd_mandarin.cohort import checks
 from vcd_mandarin.cohort.classes import assign_classes
-from vcd_mandarin.cohort.convert import Converter, input_files
+from vcd_mandarin.cohort.convert import CACHE_FILE, Converter, input_files
 from vcd_mandarin.cohort.covariates import check_covariates
-from vcd_mandarin.cohort.data_dir import OWN_FILES, scratch_beside, write_data_dir
+from vcd_mandarin.cohort.data_dir import scratch_beside, write_data_dir
 from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.summary import cohort_warnings, describe, describe_twins, twins_across_patients
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.runs.stages import STAGES
 
 
 def prepare_study(
@@ -50,6 +51,7 @@ def files_read(listing: Listing) -> list[Path]:
 
 def _refuse_inputs_inside(out: Path, listing: Listing) -> None:
     """Inputs may lie in the data directory, but not where this stage writes."""
+    own = {pattern.removeprefix("data/") for pattern in STAGES["0"].writes} | {CACHE_FILE}
     for file in map(Path.resolve, files_read(listing)):
-        if file.parent == out / "wav" or (file.parent == out and file.name in OWN_FILES):
+        if file.parent == out / "wav" or (file.parent == out and file.name in own):
             raise UserError(f"{file} is an input, and this run would write over it; choose another --name")

@@ -1,12 +1,11 @@
 """The sweep's folder, through which the plan reaches the jobs and their scores come back."""
 
-import dataclasses
 import shutil
 from pathlib import Path
 
 from vcd_mandarin.dataset.study import GROUPS, Study, load_study
 from vcd_mandarin.protocol.settings import ProtocolSettings
-from vcd_mandarin.settings import load_settings, write_conf
+from vcd_mandarin.settings import load_settings, save_settings
 
 
 class SweepFolder:
@@ -24,11 +23,7 @@ class SweepFolder:
         for name, target in (("data", data_dir), ("aligned", aligned_dir)):
             (self.path / name).unlink(missing_ok=True)
             (self.path / name).symlink_to(target.resolve())
-        values = {
-            name.replace("_", "-"): ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
-            for name, value in dataclasses.asdict(settings).items()
-        }
-        write_conf(self.path / settings.FILE, values)
+        save_settings(self.path, settings)
 
     def inputs(self) -> tuple[Study, ProtocolSettings]:
         return load_study(self.path / "data", self.path / "aligned"), load_settings(

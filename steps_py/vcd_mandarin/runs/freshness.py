@@ -20,7 +20,7 @@ from vcd_mandarin.digests import digest_file
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.runs.inputs import Run
 from vcd_mandarin.runs.stages import STAGES
-from vcd_mandarin.settings import conf_file, conf_lines, values_in_force
+from vcd_mandarin.settings import class_lines, values_in_force
 from vcd_mandarin.tables import write_json
 
 # A file's size, time of last change and digest. The first two only save reading it again.
@@ -124,8 +124,8 @@ def _basis(run: Run, name: str) -> dict[str, str]:
     basis = {"the recipe's version": __version__, "the work folder": str(run.work_dir)}
     basis |= {f"--{option.replace('_', '-')}": inputs.get(option, "") for option in stage.options}
     for file in stage.conf:
-        if file in ("mfcc.conf", "classes.conf"):  # a study's own file replaces these whole
-            basis[file] = _digest_of([line for _, line in conf_lines(conf_file(file, conf_dir))])
+        if file == "classes.conf":
+            basis[file] = _digest_of(class_lines(conf_dir))
         else:
             values = values_in_force(file, conf_dir)
             basis[file] = _digest_of({key: inputs.get(key.replace("-", "_"), values[key]) for key in values})

@@ -1,6 +1,8 @@
 """What a run was given, remembered from one command to the next."""
 
+import fcntl
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +45,18 @@ class Run:
     @property
     def state(self) -> Path:
         return self.exp / "state"
+
+    def lock(self) -> None:
+        """Keep other commands off this run for as long as this process lives."""
+        self.state.mkdir(parents=True, exist_ok=True)
+        try:
+            fcntl.flock(
+                os.open(self.state / "lock", os.O_WRONLY | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB
+            )
+        except BlockingIOError:
+            raise UserError(
+                f'the run "{self.name}" is still going; wait for it, or use another --name'
+            ) from None
 
     def remembered(self) -> dict[str, str]:
         return _read(self.state / "inputs.json")

@@ -30,7 +30,14 @@ _VALIDATED = ("exp/validate", "exp/results/verdict.json", *(f"exp/results/{name}
 STAGES = {
     "0": Stage(
         0,
-        writes=(*_COHORT, "data/wav.scp", "data/spk2utt", "data/spk2gender", "data/wav/*.wav"),
+        writes=(
+            *_COHORT,
+            "data/wav.scp",
+            "data/spk2utt",
+            "data/spk2gender",
+            "data/utt2dur",
+            "data/wav/*.wav",
+        ),
         conf=("cohort.conf", "classes.conf"),
         options=("audio_dir", "labels", "data_dir", "utt2class", "from_dir", "covariates", "channel"),
     ),

@@ -1,0 +1,42 @@
+"""Does the steps of one run or prediction in one process, for local/worker.sh.
+
+Each field ends with a NUL. A request, on descriptor 6, is the number of fields to come, the working
+folder, whether the caller writes to a terminal, and the command line. The answer, on descriptor 7, is the
+exit status and the step's standard output.
+"""
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Iterator
+from itertools import islice
+
+from vcd_mandarin.__main__ import main
+
+REQUESTS, ANSWERS = 6, 7
+
+
+def _fields() -> Iterator[str]:
+    rest = b""
+    while received := os.read(REQUESTS, 1 << 16):
+        *whole, rest = (rest + received).split(b"\0")
+        yield from map(os.fsdecode, whole)
+
+
+def serve() -> None:
+    fields = _fields()
+    with os.fdopen(ANSWERS, "wb") as answers:
+        for count in fields:
+            folder, on_terminal, *words = islice(fields, int(count))
+            os.chdir(folder)
+            output = io.StringIO()
+            # On a terminal, output and messages stay in the order in which they were written.
+            with contextlib.redirect_stdout(sys.stderr if on_terminal else output):
+                status = main(words)
+            answers.write(os.fsencode(f"{status}\0{output.getvalue().replace(chr(0), '')}\0"))
+            answers.flush()
+
+
+if __name__ == "__main__":
+    serve()
