@@ -8,6 +8,7 @@ import numpy as np
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.cohort.words import fold
 from vcd_mandarin.evaluation import metrics
+from vcd_mandarin.evaluation.predictive_values import predictive_columns
 from vcd_mandarin.findings.finding import Finding, doubt, note
 from vcd_mandarin.model.answers import Answer
 
@@ -82,6 +83,7 @@ def _score(
     even = given / priors / (given / priors).sum(axis=1, keepdims=True)
     sex, age = np.array([answer.sex for answer in answers]), np.array([answer.age for answer in answers])
     scores = metrics.describe(truth, predicted[None], even[None], classes, metrics.matched(truth, sex, age))
+    scores |= predictive_columns(truth, predicted[None], classes, priors)
     rates = {
         f"unsure_{classes[label]}": float(unsure[truth.labels == label].mean()) for label in truth.classes
     }
