@@ -18,7 +18,7 @@
 #
 # The acoustic model (docs/kaldi.md):
 #   --model-dir M        a Kaldi nnet3 model (default: resources/starter_am)
-#   --pitch, --feature-config, --ivector-extractor, --tree-dir, --phones, --use-xent-output
+#   --pitch, --feature-config, --ivector-extractor, --tree-dir, --phones, --lexicon, --use-xent-output
 #                        as in local/import_am.sh --help
 #
 # The run:

@@ -89,7 +89,7 @@ given() {
 }
 
 # The options that say how to read an acoustic model; local/import_am.sh explains them.
-model_options=(pitch feature_config ivector_extractor tree_dir phones use_xent_output)
+model_options=(pitch feature_config ivector_extractor tree_dir phones lexicon use_xent_output)
 unset "${model_options[@]}"
 
 # Sets the array `cohort_options` to the settings of conf/cohort.conf, which are options too.

@@ -8,6 +8,7 @@
 #   --ivector-extractor DIR        its i-vector extractor
 #   --tree-dir DIR                 alignments, which decide how phones share a pdf
 #   --phones FILE                  its phones.txt
+#   --lexicon FILE                 its lexicon, which says how phones other than AISHELL's spell Mandarin
 #   --use-xent-output true|false   a chain model's cross-entropy output, or forward-backward over den.fst
 #                                  (default: false if there is a den.fst)
 #   --sources FILE                 write the paths of the files that were read to FILE

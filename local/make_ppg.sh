@@ -5,12 +5,12 @@
 #   --nj N                         number of jobs (default: one per core)
 #   --cmd CMD                      how to run them (default: as in cmd.sh)
 #   --use-xent-output true|false   a chain model's cross-entropy output, or forward-backward over den.fst
-#   --pitch, --feature-config, --ivector-extractor, --tree-dir, --phones
+#   --pitch, --feature-config, --ivector-extractor, --tree-dir, --phones, --lexicon
 #                                  see local/import_am.sh --help
 #
 # DATA_DIR needs only wav.scp, and may have segments. MODEL_DIR is a Kaldi model, or one that
 # local/import_am.sh wrote. OUT_DIR gets ppg.scp (frames by phones, column = phone id - 1), phones.txt,
-# frame_shift (seconds) and tied_phones.txt (a line per group of phones that the model cannot tell apart).
+# families.txt, frame_shift (seconds) and tied_phones.txt (groups of phones that the model cannot tell apart).
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/common.sh"
 

@@ -16,6 +16,7 @@ data=${positional[0]} ppg=${positional[1]} dir=${positional[2]}
 mkdir -p -- "$dir"
 cat -- "$script" >"$dir/script.json"
 cp -- "$ppg/phones.txt" "$ppg/tied_phones.txt" "$dir/"
+[[ ! -f $ppg/families.txt ]] || cp -- "$ppg/families.txt" "$dir/" # release 0.1.0 wrote none
 cat -- "$ppg/frame_shift" >"$dir/ppg_shift"
 cat -- "$data/frame_shift" >"$dir/frame_shift"
 vcd_step copy-conf -- "$conf_dir" pool.conf "$dir"

@@ -48,6 +48,13 @@ logged() {
   die "the install failed; run the same command again once the cause is fixed. Log: $setup_log"
 }
 
+# Every recipe in a Kaldi checkout has these links. Nothing here needs them, so a read-only folder does without.
+for name in steps utils; do
+  if [[ -d $VCD_ROOT/../../wsj/s5/$name && ! -e $VCD_ROOT/$name ]]; then
+    ln -s "../../wsj/s5/$name" "$VCD_ROOT/" 2>/dev/null || true
+  fi
+done
+
 is_complete && exit 0
 
 python=$VCD_PYTHON

@@ -1,5 +1,7 @@
 """Phone inventories."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,9 @@ _CONSONANTS = {
     "sonorant": {"m", "n", "ng", "l", "r"},
 }
 FAMILIES = ("open", "mid", "front", "back", "glide", *_CONSONANTS, "fricative", "pause")
+# Beside a phones.txt whose names do not show their families: lines of "phone family".
+FAMILIES_FILE = "families.txt"
+NO_FAMILY = "none"
 
 
 def read_phones(path: Path) -> list[str]:
@@ -44,6 +49,11 @@ def read_ties(folder: Path) -> Ties:
     return Ties(tuple(tuple(line.split()) for line in lines))
 
 
+def without_position(name: str) -> str:
+    """A phone without Kaldi's mark for its position in a word."""
+    return re.sub("_[BEIS]$", "", name)
+
+
 def is_silence(name: str) -> bool:
     """Whether a phone stands for silence or noise, under the names that Kaldi's recipes use."""
     return name.lower().strip("<>[]!") in _SILENCE
@@ -61,3 +71,9 @@ def family_of(name: str) -> str:
             "open" if "a" in base else "front" if base[:1] in "iv" else "back" if base[:1] in "uo" else "mid"
         )
     return next((family for family, members in _CONSONANTS.items() if base in members), "fricative")
+
+
+def read_families(folder: Path, phones: Sequence[str]) -> dict[str, str]:
+    """The family of each of `phones`, which are those of `folder`: an imported model, or stage 2's or 3's."""
+    listed = read_keyed(folder / FAMILIES_FILE) if (folder / FAMILIES_FILE).exists() else {}
+    return {phone: listed.get(phone) or family_of(phone) for phone in phones}

@@ -62,6 +62,8 @@ def test_a_copy_in_a_checkout_uses_its_binaries_and_its_run_pl(tmp_path, study, 
     sh("env", *nothing_of_ours, "./run.sh", *study, "--cmd", "run.pl", "--nj", 2, cwd=recipe)
 
     assert (checkout / "calls").exists()
+    for name in ("steps", "utils"):
+        assert (recipe / name).readlink() == Path("../../wsj/s5", name)
     assert not (recipe / ".deps/kaldi").exists()
     assert "# Accounting" in (recipe / "exp/small/ppg/log/ppg.2.log").read_text()
     assert tables(recipe) == tables(local_run)

@@ -6,11 +6,15 @@ import json
 import numpy as np
 import pytest
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, sh
 from tests.ppg import builders, layouts
 from tests.ppg.builders import phone_table, write_files
 from tests.ppg.layouts import TDNN
 from tests.ppg.running import contents, import_am, refusal
+from vcd_mandarin.errors import UserError
+from vcd_mandarin.phones import read_families, read_phones
+from vcd_mandarin.script.align import ScriptAligner
+from vcd_mandarin.script.parsing import parse_script
 
 OFFLINE = ("--pitch", "offline")
 EXTRACTOR = "exp/nnet3/extractor"
@@ -42,7 +46,6 @@ def lay_out(folder, files, changes):
         ({f"{EXTRACTOR}/final.dubm": None}, OFFLINE, ["final.dubm is missing"]),
         ({"exp/nnet3/other/final.ie": ""}, OFFLINE, ["nnet3/other", "--ivector-extractor"]),
         ({f"{TDNN}/final.ie.id": "a", f"{EXTRACTOR}/final.ie.id": "b"}, OFFLINE, ["final.ie.id"]),
-        ({f"{TDNN}/phones.txt": None}, OFFLINE, ["phones.txt", "--phones"]),
         ({f"{TDNN}/phones.txt": phone_table("abc")}, OFFLINE, ["1 to 5", "lists 3", "--phones"]),
         ({f"{TDNN}/cmvn_opts": None}, OFFLINE, ["cmvn_opts is missing"]),
         ({f"{TDNN}/frame_subsampling_factor": None}, OFFLINE, ["frame_subsampling_factor"]),
@@ -172,3 +175,20 @@ def test_phones_with_the_same_pdfs_are_marked_and_shared_by_their_alignments(tmp
     np.testing.assert_allclose(
         np.load(tmp_path / "am/pdf_to_phone.npy")[1], [0, 8 / 11, 3 / 11, 0, 0], atol=1e-6
     )
+
+
+def test_model_without_a_phone_table_gets_numbered_phones_and_says_so(tmp_path, parts):
+    marks = ["nonword", *["begin", "end", "internal", "singleton"] * 2]
+    files = layouts.vosk(parts) | {
+        "graph/phones/word_boundary.int": "".join(
+            f"{number} {mark}\n" for number, mark in enumerate(marks, 1)
+        )
+    }
+    del files["graph/phones.txt"]
+    write_files(tmp_path / "vosk", files)
+    said = sh(ROOT / "local/import_am.sh", tmp_path / "vosk", tmp_path / "am").stderr
+    assert "phones are numbered" in said
+    phones = read_phones(tmp_path / "am/phones.txt")
+    assert read_families(tmp_path / "am", phones) == {"sil": "pause", "2": "none", "6": "none"}
+    with pytest.raises(UserError, match=r"only numbered.*--script none"):
+        ScriptAligner(parse_script("你好"), phones)

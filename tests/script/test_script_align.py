@@ -1,6 +1,8 @@
 import itertools
+import json
 import re
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +11,9 @@ from tests.helpers import ROOT
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import read_phones
 from vcd_mandarin.script import viterbi
-from vcd_mandarin.script.align import ScriptAligner, fits
+from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.parsing import parse_script, read_script
+from vcd_mandarin.script.text import Script
 
 SCRIPT = read_script(ROOT / "resources/script.txt")
 OTHER = parse_script("北風和太陽在那兒爭論誰的本事大，爭來爭去就是分不出高低來，這時候路上來了個走道兒的")
@@ -45,13 +48,26 @@ def align(frames):
 CHAT = say(range(len(OTHER.syllables)), OTHER)
 WHOLE = say(range(COUNT))
 BEFORE, MIDDLE, AFTER = say(range(phrase(5)[0])), say(phrase(5)), say(range(phrase(6)[0], COUNT))
+
+
+def other(frames):
+    """The same sounds, as speech that is not part of the reading."""
+    return [(unit, -1) for unit, _ in frames]
+
+
 READINGS = {
     "plain": WHOLE,
     "pauses anywhere": PAUSE + say(range(4)) + PAUSE + say(range(4, COUNT)) + PAUSE,
     "skipped phrase": BEFORE + AFTER,
-    "repeated phrase": BEFORE + MIDDLE + PAUSE + MIDDLE + AFTER,
+    "repeated phrase": BEFORE + other(MIDDLE) + PAUSE + MIDDLE + AFTER,
     "other speech around": CHAT + PAUSE + WHOLE + PAUSE + CHAT,
-    "read twice": WHOLE + PAUSE + WHOLE,
+    "read twice": WHOLE + PAUSE + other(WHOLE),
+    "other speech in a pause": BEFORE + PAUSE + CHAT[:70] + PAUSE + MIDDLE + AFTER,
+    "one word before": CHAT[:7] + PAUSE + WHOLE,
+    "false start": other(say(range(20))) + PAUSE + WHOLE,
+    "given up, then read whole": other(say(range(45))) + PAUSE + WHOLE,
+    "nearly whole, then read whole": say(range(60)) + PAUSE + other(WHOLE),
+    "second attempt broken off": WHOLE + PAUSE + other(BEFORE),
     "fragment": say(range(2, 14)),
     "other text": CHAT,
     "silence": PAUSE,
@@ -64,6 +80,58 @@ def test_each_frame_gets_the_syllable_that_was_spoken(frames):
     assert alignment.syllable_of_frame.tolist() == [syllable for _, syllable in frames]
     assert [PHONES[column] for column in alignment.phone_of_frame] == [unit for unit, _ in frames]
     assert alignment.agreement == len({syllable for _, syllable in frames} - {-1}) / COUNT
+
+
+@pytest.mark.parametrize("name", [name for name in READINGS if name not in ("other text", "silence")])
+def test_all_speech_but_one_reading_is_outside(name):
+    units, syllables = map(np.array, zip(*READINGS[name], strict=True))
+    outside, spoken = align(READINGS[name]).outside, units != "sil"
+    assert outside[spoken].tolist() == (syllables[spoken] < 0).tolist()
+    assert outside.any() == (syllables[spoken] < 0).any()
+
+
+def test_short_passage_is_found_inside_a_full_reading():
+    alignment = ScriptAligner(parse_script("我看見一個年輕人"), PHONES).align(ppg_of(WHOLE))
+    assert alignment.agreement == 1
+    assert (~alignment.outside).tolist() == [syllable in phrase(4) for _, syllable in WHOLE]
+
+
+def test_unrecognisable_phrase_stays_in_the_reading():
+    assert not align(BEFORE + CHAT[: len(MIDDLE)] + AFTER).outside.any()
+
+
+def test_script_of_a_format_1_model_keeps_all_speech():
+    stored = Script.from_json(json.dumps({"syllables": json.loads(SCRIPT.to_json())["syllables"]}))
+    frames = CHAT + PAUSE + WHOLE + PAUSE + WHOLE
+    alignment = ScriptAligner(stored, PHONES).align(ppg_of(frames))
+    assert alignment.syllable_of_frame.tolist() == [syllable for _, syllable in frames]
+    assert not alignment.outside.any()
+
+
+def test_accented_reading_is_found_and_labelled_as_the_script(monkeypatch):
+    monkeypatch.setattr("vcd_mandarin.script.align.needs_second_hearing", lambda *_: False)
+    script = parse_script("張先生是正常的，成長中聲明，主持人說上星期政治情形")
+    frames = say(range(len(script.syllables)), script)
+
+    def accented(unit):
+        return re.sub(r"(?<=[zcs])h|(?<=[aei]n)g", "", unit).replace("ix", "iy").replace("5", "1")
+
+    noise = np.random.default_rng(0).dirichlet(np.full(len(PHONES), 2.0), len(frames))
+    ppg = (0.95 * noise + 0.05 * ppg_of(frames, name=accented)).astype(np.float32)
+    assert ScriptAligner(script, PHONES).align(ppg).agreement == 1
+    assert ScriptAligner(replace(script, accent={}), PHONES).align(ppg).agreement < 0.5
+    labels = ScriptAligner(script, PHONES).align(ppg_of(frames, name=accented)).phone_of_frame
+    assert {PHONES[column] for column in labels} <= script.units
+
+
+@pytest.mark.parametrize(("suffix", "own_frames"), [([], 0), (["ee"] * 2 + ["er2"] * 5, 7)])
+def test_erhua_may_have_a_syllable_or_none(suffix, own_frames):
+    script = parse_script("你到哪兒去看書")
+    frames = say(range(3), script) + [(unit, -1) for unit in suffix] + say(range(4, 7), script)
+    alignment = ScriptAligner(script, PHONES).align(ppg_of(frames))
+    assert alignment.agreement == 1
+    assert np.bincount(alignment.syllable_of_frame).tolist() == [7, 7, 7, own_frames, 7, 7, 7]
+    assert [PHONES[column] for column in alignment.phone_of_frame] == [unit for unit, _ in frames]
 
 
 def test_misread_phrase_is_not_labelled_as_the_script():
@@ -150,9 +218,7 @@ def test_model_that_lacks_a_few_units_aligns_and_keeps_its_own_labels_there():
 
 def test_model_with_other_phones_is_refused():
     phones = ["SIL", "AA1", "AE2", "IY3", "B", "CH", "NG", "ZH"]
-    assert fits(SCRIPT, PHONES)
-    assert not fits(SCRIPT, phones)
-    with pytest.raises(UserError, match="--script none"):
+    with pytest.raises(UserError, match=r"--lexicon.*--script none"):
         ScriptAligner(SCRIPT, phones)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +29,7 @@ def ppg_read_layout(
     ivector_extractor: Path | None = None,
     tree_dir: Path | None = None,
     phones: Path | None = None,
+    lexicon: Path | None = None,
 ) -> None:
     """Finds the files and settings of the model in MODEL_DIR.
 
@@ -42,7 +44,7 @@ def ppg_read_layout(
     model = ModelDir.open(model_dir)
     network = parse_network((work / "network.txt").read_text(errors="replace"))
     use_xent = use_xent_output == "true" if use_xent_output else None
-    choices = Choices(pitch, feature_config, ivector_extractor, tree_dir, phones, use_xent)
+    choices = Choices(pitch, feature_config, ivector_extractor, tree_dir, phones, lexicon, use_xent)
     layout = read_layout(model, network, choices)
 
     for name, path in layout.copied.items():
@@ -56,7 +58,8 @@ def ppg_read_layout(
     write_text(work / "edits.conf", _edits(list(network.outputs), kept))
     write_text(work / "sources", "".join(sorted({f"{path.absolute()}\n" for path in model.used})))
     facts = {"output": layout.output, "subsampling": layout.subsampling, "settings": layout.settings}
-    write_json(work / "layout.json", facts)
+    lexicons = {"lexicons": list(map(str, layout.lexicons)), "lexicon_given": bool(lexicon)}
+    write_json(work / "layout.json", {**facts, **lexicons, "silence": layout.silence})
 
 
 def _edits(outputs: list[str], kept: str) -> str:
@@ -90,13 +93,14 @@ def read_script(script: str, phones: Path, out: Path, *, sources: Path | None = 
     """Turns the text that everyone read into units, and checks that the acoustic model has them."""
     from vcd_mandarin.phones import read_phones
     from vcd_mandarin.script import parsing
-    from vcd_mandarin.script.align import ScriptAligner
+    from vcd_mandarin.script.align import check_fit
+    from vcd_mandarin.script.units import read_spellings
 
     if script == "none":
         write_text(out, "")
         return
-    text = parsing.read_script(Path(script))
-    ScriptAligner(text, read_phones(phones))
+    text = replace(parsing.read_script(Path(script)), spellings=read_spellings(phones.parent))
+    check_fit(text, read_phones(phones))
     write_text(out, text.to_json())
     if sources:
         write_text(sources, script + "\n")

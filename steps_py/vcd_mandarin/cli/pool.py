@@ -12,7 +12,7 @@ from vcd_mandarin.tables import read_keyed, read_tsv, write_json, write_text, wr
 
 _OUTPUTS = {
     "ali": "the phone id of each MFCC frame",
-    "positions": "each frame's syllable of the script, or else its stretch of the speech; -1 if none",
+    "positions": "each frame's syllable of the script, or else stretch of the speech; -1: none, -2: left out",
     "pooled": "phones by coefficients: the mean MFCCs, with row = phone id - 1",
     "counts": "the frames behind each row; 0 if the phone is absent",
     "whole": "the mean MFCCs of the whole recording",
@@ -52,14 +52,16 @@ def pool(
     from vcd_mandarin.features.registry import extract_blocks
     from vcd_mandarin.features.settings import PoolSettings
     from vcd_mandarin.features.voice import RATE
-    from vcd_mandarin.phones import read_phones
+    from vcd_mandarin.phones import read_families, read_phones
     from vcd_mandarin.progress import report_progress
     from vcd_mandarin.settings import load_settings
 
     settings, text = load_settings(PoolSettings, conf_dir), load_script(script)
     if settings.frame_labels == "script" and not text:
         raise UserError("--frame-labels=script in pool.conf needs a script")
-    analyser = Analyser(settings, read_phones(phones), text, frame_shift, ppg_shift)
+    analyser = Analyser(
+        settings, read_families(phones.parent, read_phones(phones)), text, frame_shift, ppg_shift
+    )
     rows, writers = [], {}
     layouts: dict[str, object] = {}
     with ExitStack() as stack:
@@ -73,8 +75,7 @@ def pool(
                 raise UserError(f"{utterance}: {error}") from None
             blocks = extract_blocks(recording)
             layouts |= {name: block.layout() for name, block in blocks.items()}
-            labels = {"ali": recording.phone_of_frame + 1, "positions": recording.position_of_frame}
-            arrays = {name: values.astype(np.int32) for name, values in labels.items()}
+            arrays = {name: values.astype(np.int32) for name, values in recording.labels.items()}
             arrays |= {name: block.values.astype(np.float32) for name, block in blocks.items()}
             for name, values in arrays.items():
                 if wspecifier := archives.get(name) or all.replace("NAME", name):
@@ -102,7 +103,7 @@ def pool_merge(dir: Path, nj: int, *, keys: Path) -> None:
     checks = [row for job in jobs for row in read_tsv(dir / f"recordings.{job}.tsv")]
     write_tsv(dir / "recordings.tsv", checks)
     if script := load_script(dir / "script.json"):
-        write_text(dir / "script_units.txt", "".join(f"{unit}\n" for unit in sorted(script.units)))
+        write_text(dir / "script_units.txt", "".join(f"{unit}\n" for unit in sorted(script.phones)))
     if others := sum(row["is_reading"] == "no" for row in checks):
         print(
             f"{others} of {len(checks)} recordings do not seem to be readings of the script.", file=sys.stderr

@@ -15,8 +15,9 @@ from vcd_mandarin.tables import read_keyed, write_keyed, write_text
 def ppg_prepare_jobs(data: Path, model: Path, work: Path, out: Path) -> None:
     """Checks an imported model and a data directory.
 
-    Writes the jobs' configs and lists to WORK, and phones.txt, tied_phones.txt and frame_shift to OUT.
+    Writes the jobs' configs and lists to WORK, and the files that describe the PPG to OUT.
     """
+    from vcd_mandarin.phones import FAMILIES_FILE, read_families, read_phones
     from vcd_mandarin.ppg.form import check_form, load_info
     from vcd_mandarin.ppg.job_configs import write_job_configs
 
@@ -29,6 +30,7 @@ def ppg_prepare_jobs(data: Path, model: Path, work: Path, out: Path) -> None:
     # Relative paths and commands in wav.scp mean what they mean in the caller's folder.
     (work / "caller").symlink_to(Path.cwd())
     shutil.copyfile(model / "phones.txt", out / "phones.txt")
+    write_keyed(out / FAMILIES_FILE, read_families(model, read_phones(model / "phones.txt")))
     write_text(out / "tied_phones.txt", "".join(" ".join(group) + "\n" for group in info.tied_phones))
     write_text(out / "frame_shift", f"{info.frame_shift}\n")
 

@@ -1,6 +1,6 @@
 """One recording with its frames labelled, as every extractor receives it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +9,15 @@ from vcd_mandarin.arrays import Bools, Floats, Ints
 from vcd_mandarin.features import voice
 from vcd_mandarin.features.frames import digital_silence, ppg_frame_of
 from vcd_mandarin.features.settings import PoolSettings
-from vcd_mandarin.phones import FAMILIES, family_of, is_silence
+from vcd_mandarin.phones import FAMILIES, is_silence
 from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.text import Script
 
 # Without a script, the positions are this many equal stretches of the speech.
 NUM_STRETCHES = 10
 NOWHERE = -1
+# The position of a frame of other speech than the reading.
+LEFT_OUT = -2
 
 _LEVEL, _TILT = voice.MEASURES.index("level"), voice.MEASURES.index("tilt")
 # Frames this many dB below the loud ones are pauses, whatever the acoustic model says.
@@ -39,7 +41,10 @@ class Parts:
 
 @dataclass(frozen=True)
 class Recording:
-    """From `mfcc` on, each array has a row for each MFCC frame."""
+    """Where the script was found, other speech than its reading is cut out of the samples and the frames.
+
+    From `mfcc` to `position_of_frame`, each array has a row for each MFCC frame that is kept.
+    """
 
     settings: PoolSettings
     shift: float  # seconds from one MFCC frame to the next
@@ -54,6 +59,7 @@ class Recording:
     phone_of_frame: Ints  # indices into `phones`
     position_of_frame: Ints  # the syllable of the script or the stretch of the speech; NOWHERE in pauses
     parts: dict[str, Parts]  # "phone", "family" and "position"
+    labels: dict[str, Ints]  # "ali" (phone ids) and "positions", for every frame of the uncut recording
     checks: dict[str, object]  # its row of recordings.tsv
 
     @property
@@ -67,13 +73,21 @@ def _equal_stretches(is_speech: Bools) -> Ints:
     return np.where(is_speech, rank * NUM_STRETCHES // max(is_speech.sum(), 1), NOWHERE).astype(np.int32)
 
 
+def _cut(samples: Floats, kept: Bools, shift: float) -> Floats:
+    """The samples of the frames that are `kept`. The last frame also has those after it."""
+    if kept.all():
+        return samples
+    starts = np.minimum(np.round(np.arange(len(kept)) * shift * voice.RATE).astype(int), len(samples))
+    return np.asarray(samples[np.repeat(kept, np.diff(starts, append=len(samples)))])
+
+
 class Analyser:
-    """Shifts are in seconds."""
+    """`phones` gives the family of each of the PPG's columns, in order. Shifts are in seconds."""
 
     def __init__(
         self,
         settings: PoolSettings,
-        phones: Sequence[str],
+        phones: Mapping[str, str],
         script: Script | None,
         shift: float,
         ppg_shift: float,
@@ -81,8 +95,8 @@ class Analyser:
         self._settings, self._shift, self._ppg_shift = settings, shift, ppg_shift
         self._phones = tuple(phones)
         self._silent = np.array([is_silence(phone) for phone in phones])
-        self._families = np.array([family_of(phone) for phone in phones])[:, None] == np.array(FAMILIES)
-        self._aligner = ScriptAligner(script, phones, ppg_shift) if script else None
+        self._families = np.array(list(phones.values()))[:, None] == np.array(FAMILIES)
+        self._aligner = ScriptAligner(script, self._phones, ppg_shift) if script else None
         self._positions = tuple(map(str, range(len(script.syllables) if script else NUM_STRETCHES)))
 
     def analyse(self, mfcc: Floats, ppg: Floats, samples: Floats) -> Recording:
@@ -92,21 +106,31 @@ class Analyser:
         if not audible.any():
             raise ValueError("it is digital silence throughout")
         ppg_frame = ppg_frame_of(len(mfcc), self._shift, len(ppg), self._ppg_shift)
-        measures = voice.measure_voice(samples)
-        measures = measures[ppg_frame_of(len(mfcc), self._shift, len(measures), voice.SHIFT)]
-
         heard = ppg.argmax(axis=1)[ppg_frame]
-        is_loud = audible & (measures[:, _LEVEL] > _SPEECH_FLOOR)
-        margin = round(_SPEECH_MARGIN / self._shift)
-        near_phone = np.convolve(~self._silent[heard], np.ones(2 * margin + 1))[margin:][: len(mfcc)] > 0
-        is_phone, is_speech = is_loud & ~self._silent[heard], is_loud & near_phone
-        phone, position, agreement, is_reading = heard, _equal_stretches(is_speech), np.nan, ""
+        phone, position, kept = heard, np.full(len(mfcc), NOWHERE), np.ones(len(mfcc), bool)
+        agreement, is_reading = np.nan, ""
         if self._aligner:
             alignment = self._aligner.align(ppg)
             position, agreement = alignment.syllable_of_frame[ppg_frame], alignment.agreement
             is_reading = "yes" if agreement >= self._settings.min_agreement else "no"
+            if is_reading == "yes":
+                kept = ~alignment.outside[ppg_frame]
             if self._settings.frame_labels == "script":
                 phone = alignment.phone_of_frame[ppg_frame]
+        left_out = audible & ~kept & ~self._silent[heard]
+
+        # Cutting comes first, since the level and the range of pitch are measured against the whole.
+        samples = _cut(samples, kept, self._shift)
+        mfcc, ppg_frame, audible, heard = mfcc[kept], ppg_frame[kept], audible[kept], heard[kept]
+        measures = voice.measure_voice(samples)
+        measures = measures[ppg_frame_of(len(mfcc), self._shift, len(measures), voice.SHIFT)]
+        is_loud = audible & (measures[:, _LEVEL] > _SPEECH_FLOOR)
+        margin = round(_SPEECH_MARGIN / self._shift)
+        near_phone = np.convolve(~self._silent[heard], np.ones(2 * margin + 1))[margin:][: len(mfcc)] > 0
+        is_phone, is_speech = is_loud & ~self._silent[heard], is_loud & near_phone
+        labels = {"ali": phone + 1, "positions": np.full(len(kept), LEFT_OUT)}
+        phone, position = phone[kept], position[kept] if self._aligner else _equal_stretches(is_speech)
+        labels["positions"][kept] = np.where(audible, position, NOWHERE)
 
         loud_tilt = measures[measures[:, _LEVEL] > _SPEECH_FLOOR / 2, _TILT]
         return Recording(
@@ -121,7 +145,7 @@ class Analyser:
             audible,
             is_speech,
             phone_of_frame=phone,
-            position_of_frame=np.where(audible, position, NOWHERE),
+            position_of_frame=labels["positions"][kept],
             parts={
                 "phone": Parts(self._phones, phone[is_speech, None] == np.arange(len(self._phones))),
                 "family": Parts(FAMILIES, (ppg @ self._families)[ppg_frame[is_speech]]),
@@ -129,12 +153,14 @@ class Analyser:
                     self._positions, position[is_speech, None] == np.arange(len(self._positions))
                 ),
             },
+            labels=labels,
             checks={
                 "speech_seconds": float(is_phone.sum() * self._shift),
                 "distinct_phones": len(np.unique(heard[is_phone])),
                 "tilt_range_db": float(np.ptp(np.percentile(loud_tilt, [5, 95]))),
                 "agreement": agreement,
                 "is_reading": is_reading,
+                "left_out_seconds": float(left_out.sum() * self._shift),
             },
         )
 

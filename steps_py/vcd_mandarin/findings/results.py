@@ -132,7 +132,7 @@ class Results:
         return "/".join(self.sounds_of(phone))
 
     def is_off_script(self, phone: str) -> bool:
-        return self.script is not None and self.script.units.isdisjoint(self.sounds_of(phone))
+        return self.script is not None and self.script.phones.isdisjoint(self.sounds_of(phone))
 
     def is_planted(self, phone: str) -> bool:
         return not set(self.simulation.get("planted", [])).isdisjoint(self.sounds_of(phone))

@@ -16,7 +16,7 @@ from vcd_mandarin.methods.registry import MAIN
 from vcd_mandarin.model.explain import phoneme_weights
 from vcd_mandarin.model.limits import Limits
 from vcd_mandarin.model.saved import Model
-from vcd_mandarin.phones import read_ties
+from vcd_mandarin.phones import read_families, read_ties
 from vcd_mandarin.tables import number, read_keyed, read_tsv
 
 _PHONEMES_SHOWN = 3
@@ -66,6 +66,7 @@ def _decoded(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequence[
     nearest = model.classifier.terms[0].basis.square_distances(model.features(observations)[MAIN]).min(axis=1)
 
     phones, ties = observations.blocks["counts"].columns, read_ties(aligned_dir)
+    families = read_families(aligned_dir, phones)
 
     for row, known in enumerate(Results(data_dir, exp_dir).recordings):
         utterance = known["utterance"]
@@ -73,7 +74,11 @@ def _decoded(model: Model, data_dir: Path, exp_dir: Path, prevalences: Sequence[
         if not reason and "demographics" in about.blocks and not (known["sex"] or known["age"]):
             reason = doubt("needs_sex_and_age")
         weights = phoneme_weights(
-            model, observations.take(np.array([row])), phone_ids[utterance] - 1, positions[utterance]
+            model,
+            observations.take(np.array([row])),
+            families,
+            phone_ids[utterance] - 1,
+            positions[utterance],
         )
         heaviest = [index for index in np.argsort(-weights)[:_PHONEMES_SHOWN] if weights[index] > 0]
         yield Answer(

@@ -1,14 +1,23 @@
 """Which phonemes weighed most in a prediction."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
 from vcd_mandarin.dataset.observations import Observations
+from vcd_mandarin.features.recording import LEFT_OUT
 from vcd_mandarin.model.saved import Model
-from vcd_mandarin.phones import FAMILIES, family_of, is_silence
+from vcd_mandarin.phones import FAMILIES, is_silence
 
 
-def phoneme_weights(model: Model, one: Observations, phone_of_frame: Ints, position_of_frame: Ints) -> Floats:
+def phoneme_weights(
+    model: Model,
+    one: Observations,
+    families: Mapping[str, str],
+    phone_of_frame: Ints,
+    position_of_frame: Ints,
+) -> Floats:
     """(phones,): the log odds that each adds to the likeliest class against the next, for one recording.
 
     A phoneme, family or position weighs what the odds lose when it is replaced by the training mean.
@@ -16,7 +25,10 @@ def phoneme_weights(model: Model, one: Observations, phone_of_frame: Ints, posit
     Averages over the whole recording belong to no phoneme.
     """
     phones = one.blocks["counts"].columns
-    family_of_phone = np.array([FAMILIES.index(family_of(phone)) for phone in phones])
+    kept = position_of_frame != LEFT_OUT
+    phone_of_frame, position_of_frame = phone_of_frame[kept], position_of_frame[kept]
+    family_index = {family: index for index, family in enumerate(FAMILIES)}
+    family_of_phone = np.array([family_index.get(families[phone], -1) for phone in phones])
     experts = [phones.index(phoneme) for phoneme in model.description.experts]
     frame_labels = {
         "profile_by_phone": np.where(np.isin(phone_of_frame, experts), phone_of_frame, -1),

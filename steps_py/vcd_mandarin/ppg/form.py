@@ -7,12 +7,15 @@ pdf_to_phone.npy   (pdfs, phones): how each pdf's posterior is shared among phon
 den.npz            the denominator graph, if the output is a chain model's
 global_cmvn.stats  for online CMVN
 ivector/           the extractor
+spellings.txt      the phones of each of Mandarin's initials and finals, if they were learnt from a lexicon
+families.txt       the family of each phone, if its name does not show it
 card.md            the model's own description
 """
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from vcd_mandarin.errors import UserError, raise_problems
 from vcd_mandarin.ppg.chunking import Chunking
@@ -21,6 +24,7 @@ from vcd_mandarin.ppg.options import Options, checked
 from vcd_mandarin.tables import write_json
 
 FORMAT = 1
+_OPTIONAL_FILES = ("card.md", "families.txt", "spellings.txt")
 
 # The option of ivector-extract-online2 that names each of the extractor's files.
 EXTRACTOR_FILES = {
@@ -43,6 +47,7 @@ class ModelInfo:
     notes: list[str]
     settings: dict[str, Options]  # by the sections of `options`
     chunking: Chunking
+    findings: list[dict[str, Any]] = field(default_factory=list)  # the notes as data, for other languages
 
 
 def save_info(folder: Path, info: ModelInfo) -> None:
@@ -79,4 +84,4 @@ def check_form(folder: Path) -> list[str]:
     missing = [f"{name} is missing" for name in names if not (folder / name).is_file()]
     raise_problems(f"the imported model {folder}", missing)
     check_network_file(folder / "network.raw")
-    return [*names, "card.md"] if (folder / "card.md").is_file() else names
+    return names + [name for name in _OPTIONAL_FILES if (folder / name).is_file()]

@@ -5,6 +5,7 @@ were consulted, and `*.txt` are the printouts.
 """
 
 import re
+import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.phones import read_phones
+from vcd_mandarin.findings.finding import note
 from vcd_mandarin.ppg.chunking import choose_chunking
 from vcd_mandarin.ppg.form import ModelInfo, save_info
 from vcd_mandarin.ppg.graph import Graph, parse_graph
@@ -20,13 +21,21 @@ from vcd_mandarin.ppg.network import Network
 from vcd_mandarin.ppg.notes import describe_limits
 from vcd_mandarin.ppg.options import FEATURE_TYPES, Options, feature_dim, number
 from vcd_mandarin.ppg.phone_map import Transitions, merge_positions, parse_transitions, tied_phones
+from vcd_mandarin.ppg.phone_set import number_phones, read_phone_table, write_no_families, write_phone_set
 from vcd_mandarin.ppg.sharing import Evidence, weigh_pairs
 from vcd_mandarin.ppg.tree import Tree, parse_tree
 from vcd_mandarin.tables import read_keyed, write_keyed
 
 
 def write_form(
-    work: Path, network: Network, output: str, subsampling: int, settings: dict[str, Options]
+    work: Path,
+    network: Network,
+    output: str,
+    subsampling: int,
+    settings: dict[str, Options],
+    silence: list[int],
+    lexicons: list[str],
+    lexicon_given: bool,
 ) -> None:
     feature_type = next(name for name in FEATURE_TYPES if name in settings)
     spectrum = settings[feature_type]
@@ -34,7 +43,11 @@ def write_form(
 
     transitions = parse_transitions((work / "transitions.txt").read_text())
     num_phones = int(transitions.phone.max()) + 1
-    phones, column = merge_positions(_read_phone_table(work, num_phones))
+    if silence:
+        names = number_phones(num_phones, silence, work / "input" / "word_boundary.int")
+    else:
+        names = read_phone_table(_source(work, "phones.txt"), num_phones)
+    phones, column = merge_positions(names)
     if (used := transitions.pdf.max() + 1) != network.num_pdfs:
         raise UserError(f"the model's transitions use {used} pdfs, but its network has {network.num_pdfs}")
     evidence = Evidence(
@@ -61,7 +74,17 @@ def write_form(
         settings=settings,
         chunking=choose_chunking(network, subsampling),
     )
-    save_info(folder, replace(info, notes=describe_limits(info, network, len(phones) < num_phones)))
+    notes = describe_limits(info, network, merged_positions=len(phones) < len(set(names)))
+    if silence:
+        write_no_families(folder, phones)
+        notes.append(note("numbered_phones", silence=list(map(str, silence))))
+        print(notes[-1], file=sys.stderr)
+    if lexicon := write_phone_set(folder, phones, list(map(Path, lexicons)), lexicon_given):
+        notes.append(note("phones_from_lexicon"))
+        print(f"The model's lexicon is {lexicon}", file=sys.stderr)
+        with (work / "sources").open("a", encoding="utf-8", errors="surrogateescape") as sources:
+            print(lexicon, file=sources)
+    save_info(folder, replace(info, notes=list(map(str, notes)), findings=[item.to_json() for item in notes]))
 
 
 def _source(work: Path, name: str) -> Path:
@@ -86,21 +109,6 @@ def _check_dimensions(work: Path, network: Network, spectrum_dim: int) -> None:
             f"the network expects i-vectors of dimension {network.ivector_dim}, "
             f"but the extractor gives {found['ivector']}. {way_out}"
         )
-
-
-def _read_phone_table(work: Path, num_phones: int) -> list[str]:
-    path = _source(work, "phones.txt")
-    way_out = "Name the model's own phone table by --phones"
-    try:
-        phones = read_phones(path)
-    except ValueError:
-        raise UserError(f'{path} has lines that are not "phone id". {way_out}') from None
-    ids = read_keyed(path)
-    if [int(ids[name]) for name in phones] != list(range(1, num_phones + 1)):
-        raise UserError(
-            f"the model has the phones 1 to {num_phones}, but {path} lists {len(phones)}. {way_out}"
-        )
-    return phones
 
 
 def _read_counts(work: Path, transitions: Transitions) -> Floats | None:

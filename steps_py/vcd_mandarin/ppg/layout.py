@@ -10,6 +10,7 @@ from vcd_mandarin.ppg.front_end import find_cmvn, find_features
 from vcd_mandarin.ppg.model_dir import ModelDir
 from vcd_mandarin.ppg.network import Network
 from vcd_mandarin.ppg.options import Options, read_options
+from vcd_mandarin.ppg.phone_set import find_lexicons, find_silence
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Choices:
     ivector_extractor: Path | None
     tree_dir: Path | None
     phones: Path | None
+    lexicon: Path | None
     use_xent_output: bool | None
 
 
@@ -31,6 +33,8 @@ class Layout:
     settings: dict[str, Options]
     copied: dict[str, Path]  # files that go into the imported model as they are, by their names there
     consulted: dict[str, Path]  # files that it is worked out from
+    lexicons: list[Path]  # files that may be its lexicon
+    silence: list[int]  # the ids of its silence phones, if it has no phone table
 
 
 def read_layout(model: ModelDir, network: Network, choices: Choices) -> Layout:
@@ -46,8 +50,15 @@ def read_layout(model: ModelDir, network: Network, choices: Choices) -> Layout:
 
     output = _choose_output(model, network, choices.use_xent_output)
     tree_dir = choices.tree_dir or _find_tree_dir(model)
+    phones = _find_phones(model, choices.phones, tree_dir)
+    if choices.lexicon and not phones:
+        raise UserError(
+            f"--lexicon needs the names of the phones, and {model.root} has no phones.txt; give --phones"
+        )
+    word_boundaries = [] if phones else sorted(model.root.glob("graph*/phones/word_boundary.int"))
     consulted = {
-        "phones.txt": _find_phones(model, choices.phones, tree_dir),
+        "phones.txt": phones,
+        "word_boundary.int": model.first(word_boundaries),
         "den.fst": model.own("den.fst") if output == "denominator" else None,
         **(
             _alignments(model, tree_dir)
@@ -61,6 +72,8 @@ def read_layout(model: ModelDir, network: Network, choices: Choices) -> Layout:
         settings=settings | cmvn,
         copied={name: path for name, path in copied.items() if path},
         consulted={name: path for name, path in consulted.items() if path},
+        lexicons=find_lexicons(model, choices.lexicon) if phones else [],
+        silence=[] if phones else find_silence(model),
     )
 
 
@@ -93,7 +106,7 @@ def _find_subsampling(model: ModelDir, network: Network) -> int:
     return int(value)
 
 
-def _find_phones(model: ModelDir, given: Path | None, tree_dir: Path | None) -> Path:
+def _find_phones(model: ModelDir, given: Path | None, tree_dir: Path | None) -> Path | None:
     if given and not given.is_file():
         raise UserError(f"--phones {given} is not a file")
     folders = [
@@ -102,12 +115,7 @@ def _find_phones(model: ModelDir, given: Path | None, tree_dir: Path | None) -> 
         *sorted(model.root.glob("graph*")),
         *filter(None, [tree_dir]),
     ]
-    found = model.first([given] if given else (folder / "phones.txt" for folder in folders))
-    if not found:
-        raise UserError(
-            f"{model.root} has neither phones.txt nor graph/phones.txt. Name its phone table by --phones"
-        )
-    return found
+    return model.first([given] if given else (folder / "phones.txt" for folder in folders))
 
 
 def _find_tree_dir(model: ModelDir) -> Path | None:

@@ -28,7 +28,8 @@ class ModelDir:
         root = Path(os.path.abspath(folder))  # noqa: PTH100
         for network in (root / "final.mdl", root / "am/final.mdl"):
             if network.is_file():
-                is_vosk_am = network.parent.name == "am" and (network.parents[1] / "conf").is_dir()
+                has_conf = [(folder / "conf").is_dir() for folder in network.parents[:2]]
+                is_vosk_am = network.parent.name == "am" and has_conf == [False, True]
                 return cls(network.parents[1] if is_vosk_am else root, network, [network])
         inside = sorted(
             path.parent for depth in (1, 2, 3) for path in folder.glob("*/" * depth + "final.mdl")

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
-
-_POSITION = re.compile(r"_[BEIS]$")
+from vcd_mandarin.phones import without_position
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def parse_transitions(text: str) -> Transitions:
 def merge_positions(phones: list[str]) -> tuple[list[str], Ints]:
     """The phones without their word positions (_B, _E, _I, _S), and the new index of each of `phones`."""
     is_marked = any(all(f"{name[:-2]}_{mark}" in phones for mark in "BEIS") for name in phones)
-    plain = [_POSITION.sub("", name) for name in phones] if is_marked else phones
+    plain = [without_position(name) for name in phones] if is_marked else phones
     index = {name: position for position, name in enumerate(dict.fromkeys(plain))}
     return list(index), np.array([index[name] for name in plain])
 

@@ -18,10 +18,11 @@ MODEL_OPTIONS = (
     "ivector_extractor",
     "tree_dir",
     "phones",
+    "lexicon",
     "use_xent_output",
 )
 _FOLDERS = ("audio_dir", "data_dir", "model_dir", "conf_dir", "ivector_extractor", "tree_dir")
-_FILES = ("labels", "utt2class", "script", "phones", "feature_config")
+_FILES = ("labels", "utt2class", "script", "phones", "lexicon", "feature_config")
 _FROM_SHEET, _FROM_KALDI = ("audio_dir", "labels"), ("data_dir", "utt2class", "from_dir")
 _DEFAULTS = {
     "model_dir": str(RECIPE / "resources" / "starter_am"),

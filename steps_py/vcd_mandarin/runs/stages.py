@@ -42,7 +42,12 @@ STAGES = {
         options=("audio_dir", "labels", "data_dir", "utt2class", "from_dir", "covariates", "channel"),
     ),
     "am": Stage(2, writes=("exp/am",), options=MODEL_OPTIONS),
-    "script": Stage(3, writes=("exp/script.json",), reads=("exp/am/phones.txt",), options=("script",)),
+    "script": Stage(
+        3,
+        writes=("exp/script.json",),
+        reads=("exp/am/phones.txt", "exp/am/spellings.txt"),
+        options=("script",),
+    ),
     "primary": Stage(5, writes=(), reads=_LABELS, conf=("protocol.conf", "validate.conf")),
     "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
     "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),

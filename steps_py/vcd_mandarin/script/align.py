@@ -4,8 +4,9 @@ Each syllable is three states: its initial, its final and an optional pause. Out
 model takes whatever else is heard, so a reader may skip, repeat or misread.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from vcd_mandarin.arrays import Bools, Floats, Ints
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.phones import is_silence
 from vcd_mandarin.script.evidence import confirm_stretch, needs_second_hearing
-from vcd_mandarin.script.text import Script
+from vcd_mandarin.script.reading import Found, one_reading, other_speech
+from vcd_mandarin.script.text import NO_SYLLABLE, Reading, Script
 from vcd_mandarin.script.units import PLACEHOLDERS, likeness
 from vcd_mandarin.script.viterbi import Chain, best_path
 from vcd_mandarin.script.whole import path_of_whole_reading
@@ -35,6 +37,8 @@ _SPEECH_IN_PAUSE = 0.4
 _PAUSE_COST = 2.0
 _PHRASE_JUMP_COST = 10.0
 _SYLLABLE_JUMP_COST = 16.0
+# The cost in nats a frame of a unit that is said with the accent, or that runs on in place of erhua.
+_VARIANT_COST = 0.3
 
 
 @dataclass(frozen=True)
@@ -42,45 +46,48 @@ class ScriptAlignment:
     """For each PPG frame, a phone (column) and a syllable of the script.
 
     In pauses and outside the script, the syllable is -1 and the phone is the most probable one.
-    `agreement` is the share of the script's syllables that were found.
+    `agreement` is the share of the script's syllables that were found. `outside` marks the frames of other
+    speech than the reading, if the script asks for one reading and any of it was found.
     """
 
     phone_of_frame: Ints
     syllable_of_frame: Ints
     agreement: float
+    outside: Bools
 
 
-def fits(script: Script, phones: Sequence[str]) -> bool:
-    """Whether the phones are AISHELL-1's units, or near enough: tones may be merged, and a few missing."""
-    missing, needed = _missing_units(script, phones)
-    return len(missing) <= (1 - _MIN_SHARE_OF_UNITS) * needed
-
-
-def _missing_units(script: Script, phones: Sequence[str]) -> tuple[list[str], int]:
-    """The script's units that the model has in no tone, and the number that it should have."""
+def check_fit(script: Script, phones: Sequence[str]) -> None:
+    """Raises UserError unless the phones spell the script. Tones may be merged, and a few units missing."""
+    if all(phone.isdecimal() or is_silence(phone) for phone in phones):
+        raise UserError(
+            "the acoustic model's phones are only numbered, so no script can be aligned. "
+            "Use --script none, or name the model's phones.txt by --phones"
+        )
     units = sorted(script.units - PLACEHOLDERS)
-    present = likeness(phones, units)[1].any(axis=0)
-    return [unit for unit, found in zip(units, present, strict=True) if not found], len(units)
+    present = likeness(phones, units, script.spellings)[1].any(axis=0)
+    missing = [unit for unit, found in zip(units, present, strict=True) if not found]
+    if len(missing) > (1 - _MIN_SHARE_OF_UNITS) * len(units):
+        lacking = "the acoustic model, by its lexicon," if script.spellings else "the acoustic model"
+        raise UserError(
+            f"{lacking} lacks {len(missing)} of the script's {len(units)} initials and finals "
+            f"(such as {', '.join(missing[:5])}). Name the lexicon that it was trained with by --lexicon, "
+            "or use --script none"
+        )
 
 
 class ScriptAligner:
     """Aligns PPGs whose columns are `phones` and whose frames are `frame_shift` seconds apart."""
 
     def __init__(self, script: Script, phones: Sequence[str], frame_shift: float = _FRAME_SECONDS) -> None:
-        if not fits(script, phones):
-            missing, needed = _missing_units(script, phones)
-            raise UserError(
-                f"the acoustic model lacks {len(missing)} of the script's {needed} units "
-                f"(such as {', '.join(missing[:5])}); use a model with AISHELL-1's units, or --script none"
-            )
-        units = sorted(script.units)
+        check_fit(script, phones)
+        self._script = script
+        self._units = sorted(script.units.union(*script.accent.values()))
         self._stride = max(1, round(_FRAME_SECONDS / frame_shift))
         self._silent = np.array([is_silence(phone) for phone in phones])
-        self._likeness = likeness(phones, units).astype(np.float32)
-        self._readings = [
-            np.array([[units.index(unit) for unit in reading] for reading in syllable.readings])
-            for syllable in script.syllables
-        ]
+        self._likeness = likeness(phones, self._units, script.spellings).astype(np.float32)
+        self._readings: list[Ints] = []
+        for syllable in script.syllables:
+            self._readings.append(self._columns_of(syllable.readings))
         # A state accepts its unit from any reading; states with the same units share a column of scores.
         accepted = [
             tuple(np.unique(readings[:, part])) for readings in self._readings for part in (_INITIAL, _FINAL)
@@ -89,18 +96,32 @@ class ScriptAligner:
         columns = np.array([self._unit_sets.index(unit_set) for unit_set in accepted]).reshape(-1, 2)
         self._chain = _build_chain(script, columns, pause_column=len(self._unit_sets))
 
+    def _columns_of(self, readings: Sequence[Reading]) -> Ints:
+        """(readings, 2) for the next syllable. Where it may have none, the final before it runs on."""
+        columns = [[self._units.index(unit) for unit in reading] for reading in readings if reading]
+        if NO_SYLLABLE in readings:
+            finals = self._readings[-1][:, _FINAL] % len(self._units)
+            columns += [[final + len(self._units)] * 2 for final in finals]
+        return np.array(columns)
+
     def align(self, ppg: Floats) -> ScriptAlignment:
         """Align `ppg` (frames, phones), whose rows sum to 1."""
-        coarse = _average_frames(ppg, self._stride)
+        coarse, length = _average_frames(ppg, self._stride), len(self._readings)
         unit_scores, pause_scores, background = self._score(coarse)
+        unit_scores = self._with_variants(unit_scores)
         columns = [unit_scores[:, unit_set].max(axis=1) for unit_set in self._unit_sets]
-        scores = np.column_stack([*columns, pause_scores])
-        path, syllable = self._search(scores, background)
-        phone = self._choose_phones(coarse, unit_scores, syllable, path % 3)
-        syllable, phone = (np.repeat(values, self._stride)[: len(ppg)] for values in (syllable, phone))
-        found = len(np.unique(syllable[syllable >= 0]))
+        path, found = self._search(np.column_stack([*columns, pause_scores]), background)
+        outside = np.zeros(len(coarse), bool)
+        if self._script.one_reading and found:
+            found = one_reading(found, length)
+            outside = other_speech(found, 1 - coarse[:, self._silent].sum(axis=1), length)
+        phone, syllable = self._label(coarse, unit_scores, found, path % 3)
+        phone, syllable = (np.repeat(values, self._stride)[: len(ppg)] for values in (phone, syllable))
         return ScriptAlignment(
-            np.where(phone < 0, ppg.argmax(axis=1), phone), syllable, found / len(self._readings)
+            phone_of_frame=np.where(phone < 0, ppg.argmax(axis=1), phone),
+            syllable_of_frame=syllable,
+            agreement=len({item.syllable for item in found}) / length,
+            outside=np.repeat(outside, self._stride)[: len(ppg)],
         )
 
     def _score(self, ppg: Floats) -> tuple[Floats, Floats, Floats]:
@@ -118,56 +139,67 @@ class ScriptAligner:
         quiet = _SILENCE_GAIN * silence
         return np.log(ratio), np.log(quiet + _SPEECH_IN_PAUSE * (1 - silence)), np.log(quiet + 1 - silence)
 
-    def _search(self, scores: Floats, background: Floats) -> tuple[Ints, Ints]:
-        """The state of each frame, and its syllable: -1 in pauses, outside the script, and in chance fits."""
-        path = best_path(self._chain, scores, background)
-        syllable, evidence = self._confirm(path, scores[np.arange(len(path)), self._chain.column[path]])
-        if needs_second_hearing(evidence, len(self._readings)):
+    def _with_variants(self, plain: Floats) -> Floats:
+        """(frames, 2 * units): each unit's score with or without the accent, then for running on."""
+        scores = np.hstack([plain, plain - _VARIANT_COST])
+        for unit, heard in self._script.accent.items():
+            column = self._units.index(unit)
+            others = [self._units.index(other) + len(self._units) for other in heard]
+            scores[:, column] = scores[:, [column, *others]].max(axis=1)
+        return scores
+
+    def _search(self, scores: Floats, background: Floats) -> tuple[Ints, list[Found]]:
+        """The state of each frame, and the syllables on that path that are no chance fits."""
+        path, length = best_path(self._chain, scores, background), len(self._readings)
+        found: list[Found] = []
+        for stretch in self._stretches(path, scores):
+            confirmed = confirm_stretch(np.array([item.evidence for item in stretch]), length)
+            found += compress(stretch, confirmed)
+        if needs_second_hearing([item.evidence for item in found], length):
             whole = path_of_whole_reading(self._chain, scores - background[:, None])
             if whole is not None:
-                return whole, np.where(_is_spoken(whole), whole // 3, -1)
-        return path, syllable
+                return whole, next(self._stretches(whole, scores))
+        return path, found
 
-    def _confirm(self, path: Ints, score_on_path: Floats) -> tuple[Ints, list[float]]:
-        """The confirmed syllable of each frame, and the evidence for each one that was confirmed."""
-        syllable, kept = np.full(len(path), -1), []
+    def _stretches(self, path: Ints, scores: Floats) -> Iterator[list[Found]]:
+        """The syllables of each unbroken stretch of `path`."""
         move = np.diff(path)
         jumps = np.flatnonzero((move < 0) | (move > 2) | ((path[:-1] < 0) & (move > 0))) + 1
         for stretch in np.split(np.arange(len(path)), jumps):
-            frames = stretch[_is_spoken(path[stretch])]
+            frames = stretch[(path[stretch] >= 0) & (path[stretch] % 3 != _PAUSE)]
             if not len(frames):
                 continue
-            _, unit = np.unique(path[frames], return_inverse=True)
-            unit_means = np.bincount(unit, score_on_path[frames]) / np.bincount(unit)
-            evidence = unit_means.reshape(-1, 2).sum(axis=1)
-            confirmed = confirm_stretch(evidence, len(self._readings))
-            syllable[frames] = np.where(confirmed[unit // 2], path[frames] // 3, -1)
-            kept += evidence[confirmed].tolist()
-        return syllable, kept
+            states, first, state, lengths = np.unique(path[frames], True, True, True)
+            means = np.bincount(state, scores[frames, self._chain.column[path[frames]]]) / lengths
+            starts = frames[first]
+            syllables = states[::2] // 3, starts[::2], (starts + lengths)[1::2], means[::2] + means[1::2]
+            yield list(map(Found, *(values.tolist() for values in syllables)))
 
-    def _choose_phones(self, ppg: Floats, unit_scores: Floats, syllable: Ints, part: Ints) -> Ints:
-        """The phone of each frame by the best reading of its syllable; -1 where the script names none."""
-        phone = np.full(len(ppg), -1)
+    def _label(self, ppg: Floats, unit_scores: Floats, found: list[Found], part: Ints) -> tuple[Ints, Ints]:
+        """The phone and the syllable of each frame, by its best reading; -1 where the script names none."""
+        phone, syllable = np.full((2, len(ppg)), -1)
+        for item in found:
+            syllable[item.start : item.end] = item.syllable
         for frames in np.split(np.arange(len(ppg)), np.flatnonzero(np.diff(syllable)) + 1):
-            if not len(frames) or syllable[frames[0]] < 0:
+            if not len(frames) or (index := syllable[frames[0]]) < 0:
                 continue
-            readings = self._readings[syllable[frames[0]]]
-            best = unit_scores[frames, readings[:, part[frames]]].sum(axis=1).argmax()
-            for state, unit in enumerate(readings[best]):
+            readings = self._readings[index]
+            best = readings[unit_scores[frames, readings[:, part[frames]]].sum(axis=1).argmax()]
+            for state, unit in enumerate(best):
                 own = frames[part[frames] == state]
-                phone[own] = self._phone_for(unit, ppg[own])
-        return phone
+                phone[own] = self._phones_for(unit % len(self._units), ppg[own])
+            if best[_FINAL] >= len(self._units):  # erhua, with no syllable of its own
+                syllable[frames] = index - 1
+        return phone, syllable
 
-    def _phone_for(self, unit: int, ppg: Floats) -> int:
-        """The model's phone for `unit`, or else the tone of it that these frames are most like."""
+    def _phones_for(self, unit: int, ppg: Floats) -> Ints | int:
+        """The model's phone for `unit` in each frame, or else the tone of it that they are most like."""
         for candidates in self._likeness[:2, :, unit]:
             if len(columns := np.flatnonzero(candidates)):
+                if self._script.spellings:
+                    return np.asarray(columns[ppg[:, columns].argmax(axis=1)])
                 return int(columns[ppg[:, columns].sum(axis=0).argmax()])
         return -1
-
-
-def _is_spoken(path: Ints) -> Bools:
-    return np.asarray((path >= 0) & (path % 3 != _PAUSE))
 
 
 def _build_chain(script: Script, columns: Ints, pause_column: int) -> Chain:

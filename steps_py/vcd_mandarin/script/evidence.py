@@ -35,4 +35,8 @@ def confirm_stretch(evidence: Floats, script_length: int) -> Bools:
 
 def needs_second_hearing(confirmed: list[float], script_length: int) -> bool:
     """Whether an unclear voice may be why little was found, given the `confirmed` syllables' evidence."""
-    return 2 * len(confirmed) < script_length and sum(confirmed) <= _CLEAR_EVIDENCE * len(confirmed)
+    return 2 * len(confirmed) < script_length and not is_clear(confirmed)
+
+
+def is_clear(confirmed: list[float]) -> bool:
+    return sum(confirmed) > _CLEAR_EVIDENCE * len(confirmed)

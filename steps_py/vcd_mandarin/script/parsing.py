@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from vcd_mandarin.errors import UserError, raise_problems
+from vcd_mandarin.script.accent import usual_accent
 from vcd_mandarin.script.sandhi import add_sandhi
 from vcd_mandarin.script.scanner import scan
 from vcd_mandarin.script.text import Script, Syllable
@@ -30,7 +31,7 @@ def parse_script(text: str, name: str = "the script") -> Script:
             f"{name} has {len(syllables)} syllables, and the limit is {MAX_SYLLABLES}; "
             "keep only the passage that everyone read, or use --script none"
         )
-    return Script(syllables)
+    return Script(syllables, accent=usual_accent(Script(syllables).units), one_reading=True)
 
 
 def read_script(path: Path) -> Script:

@@ -58,3 +58,15 @@ def _toneless_units(initial: str, rest: str) -> tuple[str, str] | None:
     if not initial:
         return (rest[0] * 2, rest) if rest[0] in "aeo" else None
     return None if rest == "er" else (initial, rest)
+
+
+def pinyin_of(initial: str, final: str) -> str:
+    """The numbered pinyin of a syllable's units: ("ii", "ian3") gives "yan3". ü is written v."""
+    rest, tone = final[:-1], final[-1]
+    if initial in ("ii", "uu", "vv"):
+        return next(spelled for spelled, own in _GLIDE_FINALS.items() if own == rest) + tone
+    if initial in ("aa", "ee", "oo"):
+        return final
+    if initial in ("j", "q", "x"):
+        rest = rest.replace("v", "u")
+    return initial + ("i" if rest in _APICAL_VOWELS.values() else rest) + tone

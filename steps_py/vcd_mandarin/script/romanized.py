@@ -8,7 +8,7 @@ from pypinyin.constants import PINYIN_DICT
 
 from vcd_mandarin.script.pinyin import syllable_units
 from vcd_mandarin.script.sandhi import Written
-from vcd_mandarin.script.text import Reading
+from vcd_mandarin.script.text import NO_SYLLABLE, Reading
 
 # Combining macron, acute, caron, the breve that is often typed for a caron, and grave.
 _TONE_MARKS = {"\u0304": "1", "\u0301": "2", "\u030c": "3", "\u0306": "3", "\u0300": "4"}
@@ -36,7 +36,7 @@ def read_pinyin(word: str) -> list[Written]:
         syllables += split
     if not any(_spelling(syllable)[1] for syllable in syllables) and word.lower() not in _PARTICLES:
         raise ValueError(f'"{word}" has no tone; write zhong1 or zhōng (5 if neutral), or use characters')
-    return [Written(syllable, (_reading(syllable),)) for syllable in syllables]
+    return [Written(syllable, _readings(syllable)) for syllable in syllables]
 
 
 def read_units(text: str) -> Written:
@@ -63,6 +63,11 @@ def _reading(syllable: str) -> Reading:
     letters, tone = _spelling(syllable)
     # The suffix of "huār" is a light 兒.
     return syllable_units("er5" if letters == "r" else letters + (tone or "5"))
+
+
+def _readings(syllable: str) -> tuple[Reading, ...]:
+    is_suffix = _spelling(syllable)[0] == "r"
+    return (_reading(syllable), NO_SYLLABLE) if is_suffix else (_reading(syllable),)
 
 
 def _is_syllable(text: str, may_be_suffix: bool) -> bool:

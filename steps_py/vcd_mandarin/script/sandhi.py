@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vcd_mandarin.script.text import Reading
+from vcd_mandarin.script.text import NO_SYLLABLE, Reading
 
 # After these, 一 is a digit or an ordinal, and keeps its first tone.
 _BEFORE_PLAIN_YI = set("第初十零〇二三四五六七八九")
@@ -19,6 +19,9 @@ class Written(NamedTuple):
 
 def add_sandhi(phrase: list[Written]) -> list[Written]:
     """`phrase` with the changed tones of 一, 不 and a third tone before another."""
+    # Erhua needs a syllable to colour.
+    first = phrase[0]
+    phrase = [Written(first.text, tuple(item for item in first.readings if item != NO_SYLLABLE)), *phrase[1:]]
     changed = []
     for index, syllable in enumerate(phrase[:-1]):
         previous = phrase[index - 1].text if index else ""
@@ -45,7 +48,7 @@ def _readings_in_context(syllable: Written, previous: str, following: Written) -
 
 
 def _tone(reading: Reading) -> str:
-    return reading[1][-1]
+    return reading[1][-1] if reading else ""
 
 
 def _with_tone(reading: Reading, tone: str) -> Reading:

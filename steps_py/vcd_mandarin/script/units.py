@@ -1,10 +1,15 @@
 """Which of a model's phones sound like a unit of the script."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from vcd_mandarin.arrays import Bools
+from vcd_mandarin.tables import read_keyed
+
+# In an imported model with other phones: lines of "unit phone...".
+SPELLINGS_FILE = "spellings.txt"
 
 # Initials by manner and by place. A syllable with no consonant has a placeholder initial, such as "ii".
 _INITIAL_CLASSES = (
@@ -28,20 +33,40 @@ _CLASS_OF = [
 ]
 _INITIALS = frozenset(" ".join(_INITIAL_CLASSES[0]).split())
 PLACEHOLDERS = frozenset(_INITIAL_CLASSES[0][-1].split())
+UNITS = [
+    *sorted(_INITIALS),
+    *(base + tone for base in " ".join(_FINAL_CLASSES[0]).split() for tone in "12345"),
+]
 
 
-def _base_and_tone(name: str) -> tuple[str, str]:
+def base_and_tone(name: str) -> tuple[str, str]:
     """The tone is empty for an initial, and in a model without tones, whose "a" stands for "a2" too."""
     base = name.rstrip("12345")
     return base, name[len(base) :]
 
 
-def likeness(phones: Sequence[str], units: Sequence[str]) -> Bools:
+def has_every_unit(phones: Sequence[str]) -> bool:
+    """Whether the phones are AISHELL-1's, in some tones or none."""
+    return {base_and_tone(phone)[0] for phone in phones} >= _CLASS_OF[0].keys()
+
+
+def read_spellings(model: Path) -> dict[str, list[str]]:
+    """The phones of each unit in an imported model; empty if its lexicon was not needed or not found."""
+    table = read_keyed(model / SPELLINGS_FILE) if (model / SPELLINGS_FILE).exists() else {}
+    return {unit: phones.split() for unit, phones in table.items()}
+
+
+def likeness(phones: Sequence[str], units: Sequence[str], spellings: Mapping[str, list[str]]) -> Bools:
     """(5, phones, units): whether a phone is the unit, is it in some tone, shares either of its two broad
     classes, or is at least an initial for an initial and a final for a final.
+
+    Given the `spellings` of units in other phones, a phone is as like a unit as any that it helps to spell.
     """
-    heard = [_base_and_tone(phone) for phone in phones]
-    wanted = [_base_and_tone(unit) for unit in units]
+    if spellings:
+        spells = np.array([[phone in spelling for spelling in spellings.values()] for phone in phones])
+        return np.asarray(spells @ likeness(list(spellings), units, {}))
+    heard = [base_and_tone(phone) for phone in phones]
+    wanted = [base_and_tone(unit) for unit in units]
 
     def same(label: dict[str, str]) -> Bools:
         left = np.array([label.get(base, "phone") for base, _ in heard])
