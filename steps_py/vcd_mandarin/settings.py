@@ -112,7 +112,7 @@ def _convert(text: str, kind: Any) -> object:
     if origin is Literal or kind is bool:
         choices = {str(choice).lower(): choice for choice in arguments or (True, False)}
         if text.lower() not in choices:
-            raise ValueError(f"expected {' or '.join(choices)}")
+            raise ValueError(f"expected {' or '.join(filter(None, choices))}")
         return choices[text.lower()]
     if kind is str:
         return text

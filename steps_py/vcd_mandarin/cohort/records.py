@@ -12,6 +12,13 @@ SAMPLE_RATE = 16000
 UNSURE = "unsure"
 
 
+class Task(StrEnum):
+    """What the patient was asked to do."""
+
+    SPEECH = "speech"
+    VOWEL = "vowel"
+
+
 class Reason(StrEnum):
     """Why a recording is left out. These words reach the report, so none is the user's."""
 
@@ -88,7 +95,12 @@ class Entry:
     label: str = ""
     sex: str = ""
     age: float | None = None
+    task: Task = Task.SPEECH
+    visit: str = ""  # as the user wrote it
+    case: int = 0  # orders a patient's visits; entries that share it are one case
     covariates: dict[str, str] = field(default_factory=dict)
+    clinical: dict[str, str] = field(default_factory=dict)
+    cells: dict[str, str] = field(default_factory=dict)  # the whole row of the sheet, by header
     sound: Sound | None = None
     wav: Path | None = None
     fault: tuple[Reason, str] | None = None
@@ -117,6 +129,9 @@ class Listing:
 
     def usable(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.fault]
+
+    def complain(self, text: str, place: str = "") -> None:
+        self.problems.append((place, text))
 
     def choose_channel(self, channel: int | None) -> None:
         """Use `channel` wherever an entry does not name its own."""

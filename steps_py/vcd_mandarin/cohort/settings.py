@@ -1,7 +1,7 @@
 """The settings of conf/cohort.conf."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 
 @dataclass(frozen=True)
@@ -15,9 +15,18 @@ class CohortSettings:
     diagnosis_column: str
     start_column: str
     end_column: str
+    task_column: str
+    visit_column: str
+    task: Literal["", "speech", "vowel"]
+    clinical_inputs: tuple[str, ...]
     worksheet: str
     male_code: str
     female_code: str
+    similar_ids: Literal["", "same", "different"]
+    hidden_rows: Literal["", "use", "skip"]
+    struck_rows: Literal["", "use", "skip"]
+    time_format: Literal["", "m:ss", "h:mm:ss"]
+    keep_diagnoses: tuple[str, ...]
     exclude_bad_recordings: bool
     exclude_undiagnosed: bool
     exclude_small_classes: bool
@@ -25,6 +34,11 @@ class CohortSettings:
     min_seconds: float
     max_seconds: float
     min_level_db: float
+
+    @property
+    def one_file_each(self) -> bool:
+        """Whether the user has said that each recording is a different patient's."""
+        return self.speaker_column.casefold() == "none"
 
     def __post_init__(self) -> None:
         if self.male_code and self.male_code.casefold() == self.female_code.casefold():
