@@ -108,7 +108,7 @@ def read_conf(path: Path) -> dict[str, str]:
 def _convert(text: str, kind: Any) -> object:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin is tuple:
-        return tuple(_convert(item.strip(), arguments[0]) for item in text.split(",") if item.strip())
+        return tuple(_convert(item.strip(), arguments[0]) for item in re.split("[,，]", text) if item.strip())
     if origin is Literal or kind is bool:
         choices = {str(choice).lower(): choice for choice in arguments or (True, False)}
         if text.lower() not in choices:

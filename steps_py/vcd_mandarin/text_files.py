@@ -4,30 +4,56 @@ import re
 import sys
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from vcd_mandarin.errors import UserError
 
-# Other text hardly ever passes these codecs by chance. GB2312 is the everyday part of GBK.
-_STRICT = ["utf_8", "utf_16", "gb2312"]
-_GUESSED = {"gb2312": "GBK", "gb18030": "GBK", "cp950": "Big5"}
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+# The name and least confidence of each encoding that is a guess. Tables are unlike the library's training
+# prose, so its confidence is always low. It takes short GBK text for Big5 at up to 0.023.
+_CHINESE = {"big5hkscs": ("Big5", 0.025), "gb18030": ("GBK", 0.005)}
+# Offered to the library only so that it does not take them for Chinese.
+_NEIGHBOURS = ("cp932", "cp949", "euc_jp")
 
 
 def read_text(path: Path) -> str:
-    """Big5 and GBK can only be told apart by a guess, so standard error shows the user what was read."""
-    # The library's measure of mess is made for prose, and by default rejects ordinary tables.
-    matches = from_bytes(
-        path.read_bytes(), cp_isolation=[*_STRICT, *_GUESSED], threshold=100, preemptive_behaviour=False
-    )
-    strict = [match for name in _STRICT for match in matches if name in match.could_be_from_charset]
-    match = strict[0] if strict else matches.best()
-    if match is None or "\0" in (text := str(match)):
-        raise UserError(f"{path} is not text in UTF-8, UTF-16, Big5 or GBK; save it as UTF-8")
-    if match.encoding in _GUESSED and "utf_8" not in match.could_be_from_charset:
-        words = list(dict.fromkeys(re.findall(r"[A-Za-z]*[^\0-\x7f]{1,12}[A-Za-z]*", text)))
-        print(
-            f"{path} was read as {_GUESSED[match.encoding]}: {' '.join(words[:10])}\n"
-            "If those words look wrong, save the file as UTF-8.",
-            file=sys.stderr,
-        )
+    """The text of a file in UTF-8, UTF-16, Big5 or GBK. Standard error shows the words that a guess gave."""
+    data = path.read_bytes()
+    # Most settings files are ASCII, and the library takes a tenth of a second to load.
+    text = data.decode() if data.isascii() else _decode(data, path)
+    if "\0" in text:
+        raise _not_text(path)
     return text
+
+
+def _decode(data: bytes, path: Path) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=len(data),
+        include_encodings=[*_UNICODE, *_CHINESE, *_NEIGHBOURS],
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    encoding = found["encoding"]
+    if encoding in _CHINESE and found["confidence"] >= _CHINESE[encoding][1]:
+        text = _decoded(data, encoding, path)
+        words = list(dict.fromkeys(re.findall(r"[A-Za-z]*[^\0-\x7f]{1,12}[A-Za-z]*", text)))
+        print(f"{path} was read as {_CHINESE[encoding][0]}: {' '.join(words[:10])}", file=sys.stderr)
+        return text
+    if encoding in _UNICODE:
+        return _decoded(data, encoding, path)
+    raise _not_text(path)
+
+
+def _decoded(data: bytes, encoding: str, path: Path) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:  # cut off within a character, or joined from two files
+        raise _not_text(path) from None
+
+
+def _not_text(path: Path) -> UserError:
+    return UserError(
+        f"{path} is not text in UTF-8 or UTF-16, nor surely in Big5 or GBK; "
+        'save it as UTF-8, or a sheet as XLSX or "CSV UTF-8"'
+    )

@@ -57,6 +57,8 @@ def prepare_data(
     settings = load_settings(CohortSettings, conf_dir, dict(set))
     class_of = classes.read_class_map(conf_file(classes.FILE, conf_dir))
     names = [name.strip() for name in re.split("[,，]", covariates) if name.strip()]
+    if both := [name for name in names if name in settings.clinical_inputs]:
+        raise UsageError(f'"{both[0]}" is in both --covariates and --clinical-inputs; keep it in one')
     if data_dir and not (audio_dir or labels):
         listing = read_data_dir(data_dir, utt2class, from_dir.absolute(), names, settings)
     elif audio_dir and labels and not (data_dir or utt2class):
@@ -92,15 +94,18 @@ def prepare_audio(
 
     A file that cannot be used is listed in OUT/excluded.tsv with the reason, and does not stop the others.
     OUT/order.txt lists each file once, in the order given.
-    --labels adds the patient, sex, age, diagnosis and passage.
+    --labels adds the patient, visit, task, sex, age, diagnosis, passage and clinical inputs.
     """
     from vcd_mandarin.cohort import classes
     from vcd_mandarin.cohort.batch import list_audio, prepare_batch
+    from vcd_mandarin.cohort.records import Task
     from vcd_mandarin.cohort.settings import CohortSettings
     from vcd_mandarin.settings import conf_file, load_settings
 
     settings = load_settings(CohortSettings, conf_dir, dict(set))
     batch = list_audio(audio)
+    for entry in batch.entries:
+        entry.task = Task(settings.task or Task.SPEECH)
     if labels:
         # Imported here, so that a prediction without a sheet starts sooner.
         from vcd_mandarin.cohort.batch_labels import add_labels

@@ -4,9 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from vcd_mandarin.cohort.checks import problem_lines, settle_sex
-from vcd_mandarin.cohort.classes import assign_classes
-from vcd_mandarin.cohort.folder import AmbiguousName, FileIndex
+from vcd_mandarin.cohort.checks import problem_lines, settle_entries
+from vcd_mandarin.cohort.file_index import AmbiguousName, FileIndex
 from vcd_mandarin.cohort.grid import Number
 from vcd_mandarin.cohort.records import Entry, Listing, Source
 from vcd_mandarin.cohort.settings import CohortSettings
@@ -17,10 +16,9 @@ from vcd_mandarin.errors import UserError, raise_problems
 
 def add_labels(batch: Listing, sheet: Path, class_of: dict[str, str], settings: CohortSettings) -> None:
     """The sheet may list more files than the batch has, or fewer; `batch.notes` says so."""
-    labels = read_sheet(sheet, settings, required=("file",))
-    assign_classes(labels.entries, class_of)
+    labels = read_sheet(sheet, settings, for_study=False)
     rows = _rows_by_file(labels, batch)
-    settle_sex(labels)
+    settle_entries(labels, class_of, settings)
     raise_problems(sheet, problem_lines(labels.problems))
     if not rows:
         raise UserError(

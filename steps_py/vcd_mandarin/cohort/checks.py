@@ -4,9 +4,15 @@ import itertools
 import re
 from collections import defaultdict
 
+from vcd_mandarin.cohort.classes import assign_classes, spelling_key
+from vcd_mandarin.cohort.covariates import tidy_covariates
+from vcd_mandarin.cohort.diagnoses import doubt_classes, merging_line
+from vcd_mandarin.cohort.patients import settle_sex
 from vcd_mandarin.cohort.records import UNSURE, Entry, Listing, Reason
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.words import counted, fold, nearest, quoted
+from vcd_mandarin.cohort.values import is_number
+from vcd_mandarin.cohort.visits import settle_cases
+from vcd_mandarin.cohort.words import closest, counted, fold, nearest, quoted
 from vcd_mandarin.errors import UserError, raise_problems
 
 MAX_CLASSES = 50
@@ -18,38 +24,30 @@ _BAD_RECORDING = {
 }
 
 
-def settle_sex(listing: Listing) -> None:
-    """A patient has one sex, and any of the patient's rows may give it."""
-    first: dict[str, Entry] = {}
-    for entry in listing.entries:
-        if (
-            entry.sex
-            and entry.speaker
-            and (earlier := first.setdefault(entry.speaker, entry)).sex != entry.sex
-        ):
-            both = f'"{entry.sex.upper()}" here and "{earlier.sex.upper()}" in {earlier.place}'
-            listing.problems.append(
-                (entry.place, f"patient {entry.speaker} is {both}; check the id or the sex")
-            )
-    for entry in listing.entries:
-        entry.sex = first.get(entry.speaker, entry).sex
+def settle_entries(listing: Listing, class_of: dict[str, str], settings: CohortSettings) -> None:
+    """Complete each entry with its class, and with what the other rows of its patient or visit say."""
+    assign_classes(listing.entries, class_of, settings.keep_diagnoses)
+    tidy_covariates(listing)
+    settle_sex(listing)
+    settle_cases(listing)
 
 
 def screen_diagnoses(listing: Listing, settings: CohortSettings) -> None:
     """An entry that its diagnosis excludes needs no audio, so that reason replaces any other."""
     present = {name for entry in listing.entries for name in (entry.diagnosis, entry.label) if name}
     for name in settings.exclude_diagnoses:
-        if fold(name) not in map(fold, present):
-            listing.problems.append(("", f'--exclude-diagnoses: no one has "{name}"{nearest(name, present)}'))
-    unwanted = set(map(fold, settings.exclude_diagnoses))
+        if spelling_key(name) not in map(spelling_key, present):
+            listing.complain(f'--exclude-diagnoses: no one has "{name}"{nearest(name, present)}')
+    unwanted = set(map(spelling_key, settings.exclude_diagnoses))
     for entry in listing.entries:
-        if unwanted & {fold(entry.diagnosis), fold(entry.label)}:
+        if unwanted & {spelling_key(entry.diagnosis), spelling_key(entry.label)}:
             entry.fault = Reason.DIAGNOSIS_EXCLUDED, "has a diagnosis named in --exclude-diagnoses"
-        elif not entry.diagnosis and settings.exclude_undiagnosed:
+        elif not entry.label and settings.exclude_undiagnosed:
             entry.fault = Reason.NO_DIAGNOSIS, "has no diagnosis"
-        elif not entry.diagnosis:
-            listing.problems.append(
-                (entry.place, "no diagnosis; fill it in, or give --exclude-undiagnosed true")
+        elif not entry.label:
+            written = f', only "{entry.diagnosis}"' if entry.diagnosis else ""
+            listing.complain(
+                f"no diagnosis{written}; fill it in, or give --exclude-undiagnosed true", entry.place
             )
 
 
@@ -86,7 +84,9 @@ def screen_duplicates(listing: Listing) -> None:
             )
 
 
-def screen_classes(listing: Listing, settings: CohortSettings, min_patients: int) -> None:
+def screen_classes(
+    listing: Listing, class_of: dict[str, str], settings: CohortSettings, min_patients: int
+) -> None:
     """Recordings that stop the run count as if mended, so that one mistake is not listed twice."""
     entries = [entry for entry in listing.entries if entry.label and not _is_excluded(entry, settings)]
     members = defaultdict(list)
@@ -94,19 +94,32 @@ def screen_classes(listing: Listing, settings: CohortSettings, min_patients: int
         members[entry.label].append(entry)
     sizes = {label: len({entry.speaker for entry in found}) for label, found in members.items()}
     large = [label for label, size in sizes.items() if size >= min_patients]
+    small = sorted(sizes.keys() - set(large))
+    if len(small) > len(large) + 1 and 2 * sum(map(is_number, sizes)) > len(sizes):
+        listing.complain(
+            f"the diagnoses are {len(sizes)} different numbers, such as {quoted(small[:3])}, and so a "
+            "score or a measurement. Classes are needed: name their column with --diagnosis-column, or "
+            "group the numbers in a new column or in conf/classes.conf"
+        )
+        return
 
     problems = []
-    for label in sorted(sizes.keys() - set(large)):
+    for label in small:
         detail = f"has {counted(sizes[label], 'patient')}, and validation needs {min_patients}"
         if settings.exclude_small_classes:
             for entry in members[label]:
                 entry.reject(Reason.SMALL_CLASS, f"is in a class that {detail}")
         else:
             places = ", ".join(entry.place for entry in members[label][:min_patients])
+            near = closest(label, large[:MAX_CLASSES])
+            line = f" with the line {merging_line(near, [label])}" if near else ""
             problems.append(
-                f'class "{label}"{nearest(label, large[:MAX_CLASSES])} {detail} ({places}); correct its '
-                "spelling, merge it in conf/classes.conf, or give --exclude-small-classes true"
+                f'class "{label}" {detail} ({places}); correct its spelling, merge it in conf/classes.conf'
+                f"{line}, or give --exclude-small-classes true"
             )
+    if len(large) <= MAX_CLASSES:
+        studied = [entry for label in large for entry in members[label]]
+        problems += doubt_classes(studied, class_of, set(map(spelling_key, settings.keep_diagnoses)))
     if UNSURE in map(fold, large):
         problems.append(
             f'the class "{UNSURE}" could not be told from a model\'s abstention; rename it in '

@@ -1,64 +1,56 @@
-"""Finds a sheet's header, and which column holds what."""
+"""Finds which column of a sheet holds what, by its header."""
 
 import functools
 import re
 from collections.abc import Sequence
 
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.words import fold, nearest, quoted
+from vcd_mandarin.cohort.words import by_script, fold, letters, nearest, plain, quoted
 
-# For each role, headers from the surest to the least sure. Two headers of the same rank are ambiguous.
+_PERSON = (
+    "((speaker|spk|patient|pt|subject|subj|participant|client|person)s?"
+    "|病人|患者|病患|受[试测检访]者|被试|个案|说话人)"
+)
+_NUMBER = "(id|no|nr|num|number|code|编号|代[号码]|号码?)"
+_DIAGNOSIS = "(diagnos[ie]s|dx|诊断|确诊)"
+# For each role, patterns for the `letters` of a header, from the surest to the least sure.
 _HEADERS = {
     "file": (
         "file",
-        "filename files audiofile audiofilename wavfile soundfile filepath recordingfile "
-        "檔名 档名 檔案名稱 档案名称 檔案名 档案名 文件名 文件名稱 文件名称 檔案 档案 文件 "
-        "音檔 音档 音檔名稱 音档名称 錄音檔 录音档 錄音檔名 录音文件 录音文件名 音频文件",
-        "recording audio wav path 錄音 录音 音頻 音频",
+        "(audio|wav|sound|recording)?file(name|path|s)?|(录?音|音频)?(档案?|文件)(名称?|路径)?",
+        "recording|audio|wav|path|录音|音频",
     ),
     "speaker": (
         "speaker",
-        "speakerid spk spkid patientid patientno patientnumber subjectid participantid "
-        "chartno chartnumber chartid mrn medicalrecordnumber "
-        "病歷號 病历号 病歷號碼 病历号码 病歷編號 病历编号 病案號 病案号 病人編號 病人编号 "
-        "患者編號 患者编号 病患編號 受試者編號 受试者编号 病人id 患者id",
-        "patient subject participant chart pid caseid caseno "
-        "病人 患者 病患 受試者 受试者 個案編號 門診號 门诊号 住院號 住院号",
-        "id name patientname 編號 编号 姓名 病人姓名 患者姓名",
+        f"{_PERSON}{_NUMBER}?|(chart|medicalrecord){_NUMBER}?|(病历|病案|身[份分]证字?){_NUMBER}"
+        "|mrn|pid|nationalid|hospital(no|number)",
+        f"{_PERSON}?(full)?(name|initials|姓名|名字)",
+        f"id|编号|(case|study|门诊|住院|病例|研究){_NUMBER}",
     ),
-    "sex": ("sex", "gender 性別 性别"),
-    "age": ("age", "ageyears ageinyears ageatrecording 年齡 年龄 年紀 年纪"),
+    "sex": ("sex", f"{_PERSON}?(sex|gender|性别)"),
+    "age": ("age", f"{_PERSON}?(age(years|inyears|atrecording)?|年龄|年纪)"),
     "diagnosis": (
         "diagnosis",
-        "diagnoses dx 診斷 诊断 診斷結果 诊断结果 診斷名稱 诊断名称 臨床診斷 临床诊断 主診斷 主诊断",
-        "class label disorder disease pathology 疾病 類別 类别 分類 分类",
+        f".*{_DIAGNOSIS}(name|results?|结果|名称)?",
+        "class|label|disorder|disease|pathology|疾病|类别|分类|病名|病理(结果)?",
+        # Such as "Diagnosis after surgery", but not "Diagnosis date".
+        f"{_DIAGNOSIS}(?!.*(date|day|time|year|age$|by$|doctor|physician|note|日|时间|年|医[师生]|者|备注)).+",
     ),
-    "start": (
-        "start",
-        "starttime starts startsec startseconds begin 開始 开始 起始 開始時間 开始时间 起始時間 起始时间",
-    ),
-    "end": ("end", "endtime ends finish endsec endseconds stop 結束 结束 結束時間 结束时间"),
+    "start": ("start", "start(time|s|sec|seconds)|begin|(开始|起始)(时间)?"),
+    "end": ("end", "end(time|s|sec|seconds)|finish|stop|结束(时间)?"),
+    "task": ("task", "(recording|speech|录音|发声|语音)?(task|任务)"),
+    "visit": ("visit", f"(visit|访视){_NUMBER}?|就诊(编号|序号)|诊次"),
 }
-_RANKS = {
-    name: (role, rank)
-    for role, ranks in _HEADERS.items()
-    for rank, names in enumerate(ranks)
-    for name in names.split()
-}
-_ADDITION = re.compile(r"[(\[].*?[)\]]")
+# The ranks of a patient's column: from NAME on it is no id, and at SERIAL it may number visits or rows.
+NAME, SERIAL = 2, 3
+# Two columns for one of these roles are compared by what they hold.
+_COMPARED = ("speaker", "diagnosis")
+_ADDITION = re.compile(r"[(\[【](.*?)[)\]】]")
+_ABOUT_DIAGNOSIS = re.compile(f"(date|day|time|year|age|duration)(of|at|since)(first)?{_DIAGNOSIS}")
 # Ages are read as years and times as seconds.
 _OTHER_UNIT = re.compile(
-    r"\b(months?|mo|days?|ms|msec|milliseconds?|min|minutes?|samples?)\b|月|毫秒|[(\[]分"
+    r"\b(months?|mo|days?|ms|msec|milliseconds?|min|minutes?|samples?|frames?)\b|月|毫秒|[(\[]分"
 )
-
-
-def header_key(header: str) -> str:
-    return re.sub(r"[\W_]", "", fold(header))
-
-
-def is_vague(header: str) -> bool:
-    """Whether a speaker column's header, such as "ID", could as well be that of a row number."""
-    return header_key(header) in ("id", "編號", "编号")
 
 
 def role_of(header: str) -> str | None:
@@ -66,17 +58,32 @@ def role_of(header: str) -> str | None:
     return found[0] if found else None
 
 
+def rank_of(header: str) -> int:
+    """How sure the header is of its role: 0 for the role's own name, and more for less sure."""
+    found = _role_and_rank(header)
+    return found[1] if found else 0
+
+
 @functools.lru_cache(4096)
 def _role_and_rank(header: str) -> tuple[str, int] | None:
-    """The role and rank of a header, which may carry a unit or a translation: "Age (years)", "性別 Sex"."""
-    plain = header_key(_ADDITION.sub("", fold(header)))
-    by_script = {_RANKS.get(part) for part in re.findall(r"[a-z0-9]+|[^a-z0-9]+", plain)}
-    roles = {found[0] if found else None for found in by_script}
-    if plain not in _RANKS and len(roles) == 1 and None not in roles:
-        return min(found for found in by_script if found)
-    if found := _RANKS.get(plain):
-        # "Diagnosis" is surer than "Diagnosis (old)".
-        return found if plain == header_key(header) else (found[0], max(1, found[1]))
+    """A header may carry a unit or a translation: "Age (years)", "性別 Sex"."""
+    bare = _ADDITION.sub("", plain(header))
+    if _ABOUT_DIAGNOSIS.fullmatch(letters(bare)):
+        return None
+    if found := _match(letters(header)):
+        return found
+    if found := _match(letters(bare)):
+        # "Age" is surer than "Age (at onset)".
+        return found[0], max(1, found[1])
+    parts = [_match(part) for part in by_script(bare)]
+    return min(filter(None, parts)) if len({part and part[0] for part in parts}) == 1 and parts[0] else None
+
+
+def _match(key: str) -> tuple[str, int] | None:
+    for role, patterns in _HEADERS.items():
+        for rank, pattern in enumerate(patterns):
+            if re.fullmatch(pattern, key):
+                return role, rank
     return None
 
 
@@ -86,20 +93,30 @@ class ColumnFinder:
 
     def score(self, row: list[str]) -> int:
         """How many roles `row` would fill as the header."""
-        return sum(bool(self._candidates(role, row)) for role in _HEADERS)
+        return sum(bool(self.candidates(role, row)) for role in _HEADERS)
 
-    def has_file_column(self, row: list[str]) -> bool:
-        return bool(self._candidates("file", row))
+    def candidates(self, role: str, header: list[str]) -> list[int]:
+        """The columns that could have the role, the surest first."""
+        if asked := self._asked[role]:
+            return [] if fold(asked) == "none" else columns_called(asked, header)
+        taken = {column for name in self._asked.values() if name for column in columns_called(name, header)}
+        found = [
+            column for column, cell in enumerate(header) if role_of(cell) == role and column not in taken
+        ]
+        return sorted(found, key=lambda column: rank_of(header[column]))
 
     def assign(self, header: list[str], required: Sequence[str]) -> tuple[dict[str, int], list[str]]:
-        """The column of each role that has one, and the problems."""
+        """The surest column of each role that has one, and the problems."""
         columns, problems = {}, []
         present = [cell for cell in header if cell]
         for role, asked in self._asked.items():
-            found = self._candidates(role, header)
+            found = self.candidates(role, header)
+            if not asked:
+                surest = [column for column in found if rank_of(header[column]) == rank_of(header[found[0]])]
+                found = found[:1] if role in _COMPARED else surest
             if len(found) == 1:
                 columns[role] = found[0]
-                if role in ("age", "start", "end") and _OTHER_UNIT.search(fold(header[found[0]])):
+                if role in ("age", "start", "end") and _OTHER_UNIT.search(plain(header[found[0]])):
                     problems.append(
                         f'column "{header[found[0]]}" is not in {"years" if role == "age" else "seconds"}; '
                         f"convert it, or give --{role}-column none"
@@ -127,20 +144,21 @@ class ColumnFinder:
             and not (other in columns or self._asked[other])
         ]
 
-    def _candidates(self, role: str, header: list[str]) -> list[int]:
-        if asked := self._asked[role]:
-            return [] if fold(asked) == "none" else columns_called(asked, header)
-        taken = {fold(name) for name in self._asked.values()}
-        ranks = {
-            column: found[1]
-            for column, cell in enumerate(header)
-            if cell and (found := _role_and_rank(cell)) and found[0] == role and fold(cell) not in taken
-        }
-        return [column for column, rank in ranks.items() if rank == min(ranks.values())]
-
 
 def columns_called(name: str, header: list[str]) -> list[int]:
+    """The columns with that header; or else with it before brackets, or else within them."""
     exact = [column for column, cell in enumerate(header) if fold(cell) == fold(name)]
-    return exact or [
-        column for column, cell in enumerate(header) if header_key(cell) == header_key(name) != ""
+    if exact or not letters(name):
+        return exact
+    forms = [
+        (
+            letters(cell),
+            letters(_ADDITION.sub("", plain(cell))),
+            letters("".join(_ADDITION.findall(plain(cell)))),
+        )
+        for cell in header
     ]
+    for keys in zip(*forms, strict=True):
+        if found := [column for column, key in enumerate(keys) if key == letters(name)]:
+            return found
+    return []

@@ -3,13 +3,14 @@
 import contextlib
 import filecmp
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from vcd_mandarin.cohort.convert import CACHE_FILE, Converter
 from vcd_mandarin.cohort.pseudonyms import is_utterance_id, make_ids, speaker_of
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
+from vcd_mandarin.cohort.visits import visit_numbers
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.finding import COHORT_FILE, write_findings
 from vcd_mandarin.tables import read_tsv, write_json, write_keyed, write_text, write_tsv
@@ -17,7 +18,7 @@ from vcd_mandarin.tables import read_tsv, write_json, write_keyed, write_text, w
 _KEY_COLUMNS = ["utterance", "speaker", "file", "original_speaker", "diagnosis", "place", "start", "end"]
 _EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "class", "reason", "detail"]
 _COHORT_COLUMNS = [
-    *("utterance", "speaker", "class", "sex", "age", "visit"),
+    *("utterance", "speaker", "class", "sex", "age", "visit", "task"),
     *("duration", "sample_rate", "codec", "level_db", "clipped"),
 ]
 
@@ -50,7 +51,7 @@ def write_data_dir(
 
     tables = scratch / "tables"
     _write_kaldi_tables(utterances, out / "wav", tables)
-    _write_cohort(utterances, entries, tables)
+    _write_cohort(utterances, tables)
     _write_private_tables(utterances, listing, tables)
     write_json(tables / CACHE_FILE, converter.cache(utterances))
     write_findings(tables / COHORT_FILE, listing.warnings)
@@ -81,11 +82,8 @@ def _write_kaldi_tables(utterances: dict[str, Entry], wav_dir: Path, folder: Pat
         write_keyed(folder / "spk2gender", sexes)
 
 
-def _write_cohort(utterances: dict[str, Entry], in_sheet_order: list[Entry], folder: Path) -> None:
-    visit, seen = {}, Counter[str]()
-    for entry in in_sheet_order:
-        seen[entry.speaker] += 1
-        visit[entry] = seen[entry.speaker]
+def _write_cohort(utterances: dict[str, Entry], folder: Path) -> None:
+    visits = visit_numbers(utterances.values())
     rows = [
         {
             "utterance": key,
@@ -93,7 +91,8 @@ def _write_cohort(utterances: dict[str, Entry], in_sheet_order: list[Entry], fol
             "class": entry.label,
             "sex": entry.sex,
             "age": None if entry.age is None else f"{entry.age:g}",
-            "visit": visit[entry],
+            "visit": visits[entry.speaker, entry.case],
+            "task": entry.task,
             "duration": entry.decoded.duration,
             "sample_rate": entry.decoded.sample_rate,
             "codec": entry.decoded.codec,
@@ -103,11 +102,22 @@ def _write_cohort(utterances: dict[str, Entry], in_sheet_order: list[Entry], fol
         for key, entry in utterances.items()
     ]
     write_tsv(folder / "cohort.tsv", rows, _COHORT_COLUMNS)
-    covariates = [{"utterance": key, **entry.covariates} for key, entry in utterances.items()]
-    write_tsv(folder / "covariates.tsv", covariates, None if covariates else ["utterance"])
+    for column in "task", "visit":
+        write_keyed(
+            folder / f"utt2{column}", {key: row[column] for key, row in zip(utterances, rows, strict=True)}
+        )
+    _write_columns(folder / "covariates.tsv", {key: entry.covariates for key, entry in utterances.items()})
+    _write_columns(folder / "clinical.tsv", {key: entry.clinical for key, entry in utterances.items()})
+
+
+def _write_columns(path: Path, cells: dict[str, dict[str, str]]) -> None:
+    write_tsv(
+        path, [{"utterance": key, **row} for key, row in cells.items()], None if cells else ["utterance"]
+    )
 
 
 def _write_private_tables(utterances: dict[str, Entry], listing: Listing, folder: Path) -> None:
+    _write_columns(folder / "sheet.tsv", {key: entry.cells for key, entry in utterances.items()})
     keys = [
         (
             key,

@@ -2,13 +2,17 @@
 
 import contextlib
 import csv
+import datetime
 import io
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+from xlrd import XLRDError
 
+from vcd_mandarin.cohort.styling import Span, Styling, read_styling
 from vcd_mandarin.cohort.words import tidy
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.text_files import read_text
@@ -30,6 +34,7 @@ class Number(str):
 class Grid:
     name: str  # of the workbook's tab
     rows: list[list[str]]  # rows[0] is the spreadsheet's row 1
+    styling: Styling = field(default_factory=Styling)
 
 
 def read_grids(path: Path, header_score: Callable[[list[str]], int]) -> list[Grid]:
@@ -76,14 +81,14 @@ def _read_workbook(path: Path) -> list[Grid]:
     try:
         # From the contents, since a file's extension may not be the truth.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            return [Grid(name, _cells(path, book, name)) for name in book.sheet_names]
-    except CalamineError as error:
+            return [_read_tab(path, book, name) for name in book.sheet_names]
+    except (CalamineError, ParseError, XLRDError) as error:
         raise UserError(
             f"{path} cannot be read as a workbook ({error}); save it as XLSX or CSV, without a password"
         ) from None
 
 
-def _cells(path: Path, book: CalamineWorkbook, name: str) -> list[list[str]]:
+def _read_tab(path: Path, book: CalamineWorkbook, name: str) -> Grid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
@@ -93,11 +98,12 @@ def _cells(path: Path, book: CalamineWorkbook, name: str) -> list[list[str]]:
     if last_row * last_column > MAX_CELLS:
         raise UserError(f'{path}: tab "{sheet.name}" is too large; keep only the study\'s rows and columns')
     rows = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    _fill_merged(rows, merged or [])
-    return rows
+    styling = read_styling(path, name, last_row + 1, last_column + 1) if rows else Styling()
+    _fill_merged(rows, merged or styling.merged)
+    return Grid(name, rows, styling)
 
 
-def _fill_merged(rows: list[list[str]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+def _fill_merged(rows: list[list[str]], ranges: Iterable[Span]) -> None:
     """A cell that is merged downwards, such as a patient's id beside the visits, holds for each row."""
     for (top, left), (bottom, _) in ranges:
         for row in rows[top + 1 : bottom + 1]:
@@ -106,6 +112,9 @@ def _fill_merged(rows: list[list[str]], ranges: Iterable[tuple[tuple[int, int], 
 
 
 def _text(value: object) -> str:
+    if isinstance(value, datetime.timedelta):  # whose own text counts days
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:02g}"
     if isinstance(value, bool) or not isinstance(value, int | float):
         return tidy(str(value))
     return Number(f"{value:.15g}")

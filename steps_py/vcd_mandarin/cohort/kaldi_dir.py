@@ -7,10 +7,13 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from vcd_mandarin.cohort.patients import EACH_ITS_OWN, settle_ids
+from vcd_mandarin.cohort.placeholders import is_placeholder
 from vcd_mandarin.cohort.records import Entry, Listing, Passage, Pipe, Source
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_sex
-from vcd_mandarin.cohort.words import is_unknown, tidy
+from vcd_mandarin.cohort.visits import assign_cases, assign_tasks
+from vcd_mandarin.cohort.words import fold, tidy
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.finding import caveat
 from vcd_mandarin.text_files import read_text
@@ -36,12 +39,10 @@ def read_data_dir(
     segments = _read_table(folder / "segments", listing)
     sexes = _attribute("gender", folder, speakers, listing)
     ages = _attribute("age", folder, speakers, listing)
-    extras = {name: _attribute(name, folder, speakers, listing) for name in covariates}
-    for name in [name for name, table in extras.items() if not table]:
-        listing.problems.append(
-            ("", f"--covariates: no utt2{name} or spk2{name} gives values for these utterances")
-        )
-        del extras[name]
+    tasks = {} if fold(settings.task_column) == "none" else _attribute("task", folder, speakers, listing)
+    visits = {} if fold(settings.visit_column) == "none" else _read_table(folder / "utt2visit", listing)
+    extras = _further_tables("--covariates", covariates, folder, speakers, listing)
+    clinical = _further_tables("--clinical-inputs", settings.clinical_inputs, folder, speakers, listing)
 
     utterances, origin = (segments, "segments") if segments else (recordings, "wav.scp")
     for name, table in ("utt2spk", speakers), (labels.name, classes if utt2class is None else {}):
@@ -53,9 +54,11 @@ def read_data_dir(
         if len(entry.speaker.split()) != 1:
             listing.problems.append((utterance, "needs one speaker in utt2spk"))
             continue
-        if not is_unknown(diagnosis := tidy(classes.get(utterance, ""))):
-            entry.diagnosis = diagnosis
+        entry.diagnosis = tidy(classes.get(utterance, ""))
+        entry.visit = "" if is_placeholder(visit := visits.get(utterance, "")) else visit
         entry.covariates = {name: tidy(table.get(utterance, "")) for name, table in extras.items()}
+        entry.clinical = {name: tidy(table.get(utterance, "")) for name, table in clinical.items()}
+        entry.cells = entry.covariates | entry.clinical
         listing.entries.append(entry)
         try:
             recording = utterance
@@ -69,13 +72,40 @@ def read_data_dir(
             entry.age = parse_age(ages.get(utterance, ""))
         except ValueError as error:
             listing.problems.append((utterance, str(error)))
-    if all(utterance == speaker for utterance, speaker in speakers.items()):
-        listing.warnings.append(caveat("utterances_as_patients"))
+    _settle_patients(listing, settings)
+    gives_tasks = assign_tasks(listing, [tasks.get(entry.place, "") for entry in listing.entries], settings)
+    assign_cases(listing, visits_are_sure=gives_tasks or bool(settings.visit_column))
     if segments:
         listing.unlisted = sorted(
             recordings.keys() - {word for line in segments.values() for word in line.split()[:1]}
         )
     return listing
+
+
+def _settle_patients(listing: Listing, settings: CohortSettings) -> None:
+    """By Kaldi's convention, an utterance that is its own speaker is one whose speaker is unknown."""
+    if not all(entry.place == entry.speaker for entry in listing.entries):
+        settle_ids(listing, settings)
+    elif settings.one_file_each:
+        listing.warnings.append(caveat("no_patient_column"))
+    elif listing.entries:
+        listing.complain(
+            f"utt2spk makes each utterance its own patient; write the patients there, or {EACH_ITS_OWN}"
+        )
+
+
+def _further_tables(
+    option: str, names: Sequence[str], folder: Path, speakers: dict[str, str], listing: Listing
+) -> dict[str, dict[str, str]]:
+    tables = {}
+    for name in names:
+        if name in ("utterance", "class", "spk"):
+            listing.complain(f'{option}: "{name}" cannot be used so')
+        elif table := _attribute(name, folder, speakers, listing):
+            tables[name] = table
+        else:
+            listing.complain(f"{option}: no utt2{name} or spk2{name} gives values for these utterances")
+    return tables
 
 
 def _read_table(path: Path, listing: Listing) -> dict[str, str]:
@@ -84,7 +114,7 @@ def _read_table(path: Path, listing: Listing) -> dict[str, str]:
     if not path.is_file():
         return {}
     table: dict[str, str] = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
         if line.strip():
             key, *value = line.strip().split(maxsplit=1)
             if key in table:

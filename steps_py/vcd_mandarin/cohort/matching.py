@@ -6,7 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from vcd_mandarin.cohort.folder import AmbiguousName, FileIndex, files_under, is_audio
+from vcd_mandarin.cohort.file_index import AmbiguousName, FileIndex, as_path
+from vcd_mandarin.cohort.folder import files_under, is_audio
 from vcd_mandarin.cohort.grid import Number
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
 from vcd_mandarin.errors import UserError
@@ -42,9 +43,9 @@ def find_audio(listing: Listing, folder: Path, sheet: Path) -> None:
 
 def _find_file(entry: Entry, index: FileIndex, folder: Path, sheet: Path) -> None:
     name, root = entry.file, folder.resolve()
-    literal = _existing(name, [root, sheet.resolve().parent, root.parent])
+    literal = _existing(as_path(name), [root, sheet.resolve().parent, root.parent])
     inside = [path for path in (*literal, *map(Path.resolve, literal)) if path.is_relative_to(root)]
-    if Path(name).is_absolute() and literal and not inside:
+    if Path(as_path(name)).is_absolute() and literal and not inside:
         entry.reject(Reason.MISSING, f"is outside {folder}; give a folder that holds it as --audio-dir")
     elif file := index.find(name, isinstance(name, Number)) or (
         inside and inside[0].relative_to(root).as_posix()

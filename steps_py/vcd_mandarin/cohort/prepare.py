@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from vcd_mandarin.cohort import checks
-from vcd_mandarin.cohort.classes import assign_classes
 from vcd_mandarin.cohort.convert import CACHE_FILE, Converter, input_files
-from vcd_mandarin.cohort.covariates import check_covariates
+from vcd_mandarin.cohort.covariates import hide_rare_values, refuse_identifiers
 from vcd_mandarin.cohort.data_dir import scratch_beside, write_data_dir
 from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
@@ -25,18 +24,18 @@ def prepare_study(
 ) -> list[str]:
     """Write the data directory `out` (an absolute, real path), and return the lines of its summary."""
     _refuse_inputs_inside(out, listing)
-    assign_classes(listing.entries, class_of)
-    checks.settle_sex(listing)
+    checks.settle_entries(listing, class_of, settings)
     checks.screen_diagnoses(listing, settings)
-    check_covariates(listing)
+    refuse_identifiers(listing)
 
     with scratch_beside(out) as scratch:
         converter = Converter(settings, out, scratch)
         converter.convert(listing.usable(), num_jobs)
         checks.screen_duplicates(listing)
         checks.screen_overlaps(listing)
-        checks.screen_classes(listing, settings, min_class_patients)
+        checks.screen_classes(listing, class_of, settings, min_class_patients)
         checks.stop_on_problems(listing, settings)
+        hide_rare_values(listing)
         twins = twins_across_patients(listing.usable())
         listing.warnings[:0] = cohort_warnings(listing.usable(), len(twins))
         write_data_dir(listing, converter, {}, scratch, out)

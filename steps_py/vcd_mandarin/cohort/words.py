@@ -1,18 +1,18 @@
 """Comparing and suggesting the words that people type."""
 
 import difflib
+import functools
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
-_UNKNOWN = {"", "-", "--", "—", "–", "?", ".", "/", "na", "n/a", "#n/a", "n.a.", "nan", "null", "unknown"}
-_UNKNOWN |= {"#value!", "#div/0!", "#ref!", "#num!", "#name?", "missing", "不詳", "不详", "不明", "未知"}
 
 
 def tidy(text: str) -> str:
     """`text` on one line, without stray or invisible spaces."""
-    return " ".join(text.translate(_INVISIBLE).split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
 
 
 def fold(text: str) -> str:
@@ -20,18 +20,38 @@ def fold(text: str) -> str:
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
-def is_unknown(text: str) -> bool:
-    return fold(text) in _UNKNOWN
+@functools.lru_cache(65536)
+def plain(text: str) -> str:
+    """Like `fold`, and in simplified characters, so that one pattern serves both Chinese scripts."""
+    return fold(text) if text.isascii() else _simplifier()(fold(text))
 
 
-def usual_spellings(words: Iterable[str]) -> dict[str, str]:
-    """The commonest spelling for each `fold` key; lower case wins a tie."""
+def letters(text: str) -> str:
+    """The letters and digits of `plain(text)`."""
+    return re.sub(r"[\W_]", "", plain(text))
+
+
+def by_script(text: str) -> list[str]:
+    """`letters`, split where a translation begins: "性別 Sex" gives "性别" and "sex"."""
+    return re.findall(r"[a-z0-9]+|[^a-z0-9]+", letters(text))
+
+
+@functools.cache
+def _simplifier() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return lambda text: convert(text.encode(errors="replace").decode())
+
+
+def usual_spellings(words: Iterable[str], key: Callable[[str], str] = fold) -> dict[str, str]:
+    """The commonest spelling for each `key`; the shortest wins a tie, and then lower case."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for word in words:
-        counts[fold(word)][word] += 1
+    for word, count in Counter(words).items():
+        counts[key(word)][word] = count
     return {
-        key: max(seen, key=lambda word: (seen[word], fold(word) == word, word))
-        for key, seen in counts.items()
+        shared: max(seen, key=lambda word: (seen[word], -len(word), fold(word) == word, word))
+        for shared, seen in counts.items()
     }
 
 

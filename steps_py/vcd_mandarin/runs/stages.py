@@ -20,7 +20,14 @@ class Stage:
 
 _AUDIO = ("data/utt2hash", "data/utt2spk")
 _LABELS = ("data/cohort.tsv", "data/utt2class", "data/SIMULATED")
-_NOTES = ("data/covariates.tsv", "data/excluded.tsv", "data/key.tsv", "data/findings.json")
+_NOTES = (
+    "data/covariates.tsv",
+    "data/clinical.tsv",
+    "data/sheet.tsv",
+    "data/excluded.tsv",
+    "data/key.tsv",
+    "data/findings.json",
+)
 _COHORT = (*_AUDIO, *_LABELS, *_NOTES)
 _RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
 _VALIDATED = ("exp/validate", "exp/results/verdict.json", *(f"exp/results/{name}.tsv" for name in TABLES))
@@ -36,6 +43,8 @@ STAGES = {
             "data/spk2utt",
             "data/spk2gender",
             "data/utt2dur",
+            "data/utt2task",
+            "data/utt2visit",
             "data/wav/*.wav",
         ),
         conf=("cohort.conf", "classes.conf"),
