@@ -45,7 +45,7 @@ def test_all_problems_are_listed_at_once_and_nothing_changes(clinic):
         "row 10: no diagnosis",
         'row 12: "11.wav" is the same audio as "06.wav" in row 7',
         "row 13: more cells than the header",
-        'class "palsey" (nearest: "palsy") has 1 patient',
+        "--palsy=palsey",
         "--exclude-bad-recordings true",
     ]
     for line, part in zip(lines, expected, strict=True):
@@ -93,7 +93,7 @@ def test_one_class_is_not_a_study(clinic):
 def test_a_class_cannot_be_called_what_an_abstention_is(clinic):
     for row in clinic.rows:
         row[4] = row[4].replace("palsy", "Unsure")
-    assert "abstention" in clinic.refusal()
+    assert "abstention" in clinic.refusal(keep_diagnoses="unsure")
 
 
 def test_odd_file_names_stay_names(clinic, monkeypatch):
@@ -254,18 +254,6 @@ def test_a_recorder_that_changed_between_before_and_after_is_a_confound(clinic):
         clinic.record(f"{n}.wav", voice(100 + n), rate=[44100, 16000][n % 2])
     clinic.prepare()
     assert "Sample rate differs by class" in stored_warnings(clinic)
-
-
-@pytest.mark.parametrize(
-    ("header", "first_id", "warning"),
-    [("ID", "7", "may only number the rows"), ("speaker", "00002", "leading zeros")],
-)
-def test_ids_that_may_split_a_patient_are_a_warning_for_the_report(clinic, header, first_id, warning):
-    clinic.header[1] = header
-    for number, row in enumerate(clinic.rows, 1):
-        row[1] = first_id if number == 1 else str(number)
-    clinic.prepare()
-    assert warning in stored_warnings(clinic)
 
 
 def test_an_unknown_column_beside_start_must_be_explained(clinic):

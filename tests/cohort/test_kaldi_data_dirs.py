@@ -57,7 +57,7 @@ def test_pipes_and_segments_are_resolved_from_the_callers_folder(clinic):
     }
     assert np.array_equal(samples(clinic, "13_1-a"), soundfile.read(clinic.audio / "02.wav")[0][1600:6400])
     assert np.array_equal(samples(clinic, "1_2-b"), soundfile.read(clinic.audio / "01.wav")[0][8000:])
-    assert sorted(row["smoker"] for row in table(clinic.out / "covariates.tsv")) == ["no", "no", "yes", "yes"]
+    assert sorted(row["smoker"] for row in table(clinic.out / "sheet.tsv")) == ["no", "no", "yes", "yes"]
     assert clinic.reasons() == {"r3": "not in the sheet"}
     assert (clinic.root / "runs").read_text() == "ran\n"
     assert contents(clinic.root / "kaldi") == before

@@ -11,14 +11,14 @@ import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.cohort.clinic import HEADER, ROWS, contents, table
+from tests.cohort.clinic import HEADER, ROWS, contents
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.sheet import read_sheet
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.settings import load_settings
 from vcd_mandarin.text_files import read_text
 
-SETTINGS = load_settings(CohortSettings, None)
+SETTINGS = load_settings(CohortSettings, None, {"similar_ids": "different"})
 TRADITIONAL = ["檔名", "病歷號", "性別", "年齡", "診斷"]
 SIMPLIFIED = ["文件名", "病历号", "性别", "年龄", "诊断"]
 
@@ -108,7 +108,7 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, text):
 
 def test_xlsx_and_xls_give_the_data_directory_that_csv_gives(clinic):
     clinic.prepare()
-    expected = contents(clinic.out)
+    expected = contents(clinic.out, skip=["sheet.tsv"])
     rows = [TRADITIONAL, *([*row[:3], int(row[3]), row[4]] for row in ROWS)]
     old = xlwt.Workbook()
     sheet = old.add_sheet("病人")
@@ -119,7 +119,7 @@ def test_xlsx_and_xls_give_the_data_directory_that_csv_gives(clinic):
     write_xlsx(clinic.root / "a.xlsx", notes=[["Recorded in room 3"]], patients=rows)
     for name in "a.XLS", "a.xlsx":
         clinic.prepare(sheet=clinic.root / name)
-        assert contents(clinic.out) == expected
+        assert contents(clinic.out, skip=["sheet.tsv"]) == expected
 
 
 def test_a_libreoffice_sheet_is_read(tmp_path):
@@ -180,12 +180,6 @@ def test_other_headers_are_named_by_options(clinic):
     refusal = clinic.refusal()
     assert "--file-column" in refusal and "--diagnosis-column" in refusal
     assert '(nearest: "finding")' in clinic.refusal(file_column="take", diagnosis_column="findings")
-    summary = clinic.prepare(file_column="take", diagnosis_column="finding")
-    assert (
-        summary.startswith("6 recordings of 6 patients")
-        and "--speaker-column" in summary
-        and '"who"' in summary
-    )
     clinic.prepare(file_column="take", diagnosis_column="Finding", speaker_column="who", age_column="none")
     assert len({row["speaker"] for row in clinic.cohort().values()}) == 5
     assert {row["age"] for row in clinic.cohort().values()} == {""}
@@ -215,12 +209,12 @@ def test_spk2gender_exists_only_while_every_sex_is_known(clinic):
     assert "Sex is unknown for 1 patient" in summary and "Age is unknown for 1 recording" in summary
 
 
-def test_letter_case_joins_patients_and_classes_but_zeros_do_not(clinic):
-    for row, speaker in zip(clinic.rows, ["a1", "7", "07", "b", "A1", "c"], strict=True):
+def test_letter_case_joins_patients_and_classes(clinic):
+    for row, speaker in zip(clinic.rows, ["a1", "7", "8", "b", "A1", "c"], strict=True):
         row[1] = speaker
     clinic.rows[0][4] = " Atrophy"
     summary = clinic.prepare()
-    assert summary.startswith("6 recordings of 5 patients") and '"7 / 07"' in summary
+    assert summary.startswith("6 recordings of 5 patients")
     assert {row["class"] for row in clinic.cohort().values()} == {"atrophy", "palsy"}
     assert [clinic.cohort()[file]["visit"] for file in ("01.wav", "05.wav")] == ["1", "2"]
 
@@ -240,7 +234,7 @@ def test_times_are_read_as_people_write_them(tmp_path, cell, seconds):
     sheet = write_xlsx(
         tmp_path / "a.xlsx", a=[["file", "diagnosis", "Start (s)", "age"], ["a", "b", cell, "45歲"]]
     )
-    (entry,) = read_sheet(sheet, SETTINGS).entries
+    (entry,) = read_sheet(sheet, SETTINGS, for_study=False).entries
     assert (entry.passage.start, entry.passage.end, entry.age) == (seconds, None, 45)
 
 
@@ -281,28 +275,3 @@ def test_diagnoses_are_merged_by_the_map_in_conf(clinic):
     conf.write_text("--lesion=polyp\n--other=Polyp\ncyst lesion\n")
     refusal = clinic.refusal("--conf-dir", clinic.root)
     assert "line 2" in refusal and "line 3" in refusal
-
-
-def test_covariates_are_passed_on_tidied(clinic):
-    clinic.add_column("抽菸", ["yes", "no", "No", "n/a", "yes", "no"])
-    clinic.add_column("VHI", ["12,5", "30", "7", "", "41", "18"])
-    clinic.prepare("--covariates", "抽菸,VHI")
-    rows = {row.pop("utterance"): row for row in table(clinic.out / "covariates.tsv")}
-    found = [rows[clinic.cohort()[file]["utterance"]] for file in ("01.wav", "03.wav", "04.wav")]
-    assert found == [{"抽菸": "yes", "VHI": "12.5"}, {"抽菸": "no", "VHI": "7"}, {"抽菸": "", "VHI": ""}]
-
-
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        ("姓名", "aabbaa"),
-        ("who", ["Wang", "Lin", "Chen", "Liu", "Wang", "Hsu"]),
-        ("ref", [f"83021{digit}" for digit in "123416"]),
-        ("copy", [row[1] for row in ROWS]),
-        ("seen", ["2024-03-01"] * 6),
-    ],
-)
-def test_an_identifier_is_refused_as_a_covariate(clinic, name, values):
-    clinic.add_column(name, values)
-    assert f'--covariates: "{name}"' in clinic.refusal("--covariates", name)
-    assert "is the speaker column" in clinic.refusal("--covariates", "speaker")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 from xlrd import XLRDError
@@ -82,7 +83,7 @@ def _read_workbook(path: Path) -> list[Grid]:
         # From the contents, since a file's extension may not be the truth.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             return [_read_tab(path, book, name) for name in book.sheet_names]
-    except (CalamineError, ParseError, XLRDError) as error:
+    except (CalamineError, ExpatError, ParseError, XLRDError) as error:
         raise UserError(
             f"{path} cannot be read as a workbook ({error}); save it as XLSX or CSV, without a password"
         ) from None

@@ -41,7 +41,7 @@ class _Layout:
 def read_sheet(
     path: Path, settings: CohortSettings, covariates: Sequence[str] = (), *, for_study: bool = True
 ) -> Listing:
-    """Entries without sources. A sheet for prediction needs no diagnoses or patients; `speaker` may be empty."""
+    """Entries without sources. A sheet for prediction needs no diagnoses, and no patients either."""
     finder, required = ColumnFinder(settings), ("file", "diagnosis") if for_study else ("file",)
     table = read_table(path, finder, settings.worksheet, len(required))
     listing = Listing(str(path), files_read=[path])
@@ -56,7 +56,8 @@ def read_sheet(
         named=_distinct_names(table),
     )
     table, questions = _without_marked_rows(table, layout, settings, listing)
-    raise_problems(path, problems + questions + _doubt_columns(table, layout, finder, settings, for_study))
+    if questions := problems + questions + _doubt_columns(table, layout, finder, settings, for_study):
+        raise_problems(path, questions + [text for _, text in listing.problems])
     if not table.rows:
         raise UserError(f"{path} has no rows but those that are skipped")
 
@@ -102,7 +103,7 @@ def _distinct_names(table: Table) -> dict[str, int]:
 def _without_marked_rows(
     table: Table, layout: _Layout, settings: CohortSettings, listing: Listing
 ) -> tuple[Table, list[str]]:
-    """The table without the rows to skip, and the questions about rows that the user may have meant to drop."""
+    """The table without the rows to skip, and the questions about rows that may be meant to go."""
     questions, skipped, used = [], set(), layout.used
     for how, option, answer, rows in (
         ("hidden", "--hidden-rows", settings.hidden_rows, [row for row in table.rows if row.hidden]),
@@ -144,8 +145,9 @@ def _doubt_columns(
     if not settings.time_format and (shifted := shifted_times(times)):
         typed = shifted[0].removesuffix(":00")
         doubts.append(
-            f'the time "{shifted[0]}" is what a spreadsheet makes of {typed}, which it takes for hours and minutes; '
-            "give --time-format m:ss if minutes and seconds were meant, or else --time-format h:mm:ss"
+            f'the time "{shifted[0]}" is what a spreadsheet makes of {typed}, which it takes for hours and '
+            "minutes; give --time-format m:ss if minutes and seconds were meant, or else "
+            "--time-format h:mm:ss"
         )
     return [doubt for doubt in doubts if doubt]
 
@@ -164,8 +166,8 @@ def _read_row(row: Row, layout: _Layout, settings: CohortSettings, listing: List
             return None
 
     if any(row.cells[len(layout.header) :]):
-        problem = f"more cells than the header's {len(layout.header)}; put a cell that holds the separator in quotes"
-        listing.complain(problem, row.place)
+        problem = f"more cells than the header's {len(layout.header)}"
+        listing.complain(f"{problem}; put a cell that holds the separator in quotes", row.place)
         return False
     if not any(map(cell, layout.roles)):
         return False

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from xml.parsers import expat
 
 import xlrd
 
@@ -32,12 +33,20 @@ def read_styling(path: Path, tab: str, height: int, width: int) -> Styling:
 
 
 def _part(book: zipfile.ZipFile, name: str) -> Element:
-    return ElementTree.fromstring(book.read(name)) if name in book.namelist() else Element("absent")
+    """An XML file of the workbook, with its names bare: namespaces differ between versions of a format."""
 
+    def bare(name: str) -> str:
+        return name.rpartition(":")[2]
 
-def _attribute(element: Element, name: str, default: str = "") -> str:
-    """By its name without the namespace, which differs between versions of a format."""
-    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), default)
+    if name not in book.namelist():
+        return Element("absent")
+    parser, tree = expat.ParserCreate(), ElementTree.TreeBuilder()
+    parser.StartElementHandler = lambda tag, items: tree.start(
+        bare(tag), {bare(key): items[key] for key in items}
+    )
+    parser.EndElementHandler = lambda tag: tree.end(bare(tag))
+    parser.Parse(book.read(name), True)
+    return tree.close()
 
 
 def _read_xlsx(book: zipfile.ZipFile, tab: str) -> Styling:
@@ -45,16 +54,16 @@ def _read_xlsx(book: zipfile.ZipFile, tab: str) -> Styling:
         return any(strike.get("val") not in ("0", "false") for strike in element.iterfind(".//{*}strike"))
 
     styles = _part(book, "xl/styles.xml")
-    fonts = {str(index) for index, font in enumerate(styles.iterfind("{*}fonts/*")) if is_struck(font)}
+    fonts = {str(index) for index, font in enumerate(styles.iterfind("fonts/*")) if is_struck(font)}
     formats = {
-        str(index) for index, xf in enumerate(styles.iterfind("{*}cellXfs/*")) if xf.get("fontId") in fonts
+        str(index) for index, xf in enumerate(styles.iterfind("cellXfs/*")) if xf.get("fontId") in fonts
     }
     strings = {
         str(index) for index, text in enumerate(_part(book, "xl/sharedStrings.xml")) if is_struck(text)
     }
     targets = {link.get("Id"): link.get("Target", "") for link in _part(book, "xl/_rels/workbook.xml.rels")}
-    tabs = _part(book, "xl/workbook.xml").iterfind("{*}sheets/*")
-    target = {sheet.get("name"): targets[_attribute(sheet, "id")] for sheet in tabs}[tab]
+    tabs = _part(book, "xl/workbook.xml").iterfind("sheets/*")
+    target = {sheet.get("name"): targets[sheet.get("id", "")] for sheet in tabs}[tab]
 
     styling, row = Styling(), -1
     with book.open(posixpath.join("xl", target).lstrip("/")) as sheet:
@@ -100,25 +109,25 @@ def _read_xls(path: Path, tab: str) -> Styling:
 def _read_ods(book: zipfile.ZipFile, tab: str, height: int, width: int) -> Styling:
     content = _part(book, "content.xml")
     struck = {
-        _attribute(style, "name")
+        style.get("name", "")
         for part in (content, _part(book, "styles.xml"))
-        for style in part.iterfind(".//{*}style")
-        if any(_attribute(text, "text-line-through-style", "none") != "none" for text in style)
+        for style in part.iterfind(".//style")
+        if any(text.get("text-line-through-style", "none") != "none" for text in style)
     }
-    table = {_attribute(table, "name"): table for table in content.iterfind(".//{*}table")}[tab]
-    columns = _laid_out(table.findall(".//{*}table-column"), "columns", width)
-    inherited = {index: _attribute(column, "default-cell-style-name") for index, column in columns}
+    table = {table.get("name", ""): table for table in content.iter("table")}[tab]
+    columns = _laid_out(table.findall(".//table-column"), "columns", width)
+    inherited = {index: column.get("default-cell-style-name", "") for index, column in columns}
 
     styling = Styling()
-    for row, cells in _laid_out(table.findall(".//{*}table-row"), "rows", height):
-        if _attribute(cells, "visibility", "visible") != "visible":
+    for row, cells in _laid_out(table.findall(".//table-row"), "rows", height):
+        if cells.get("visibility", "visible") != "visible":
             styling.hidden_rows.add(row)
         for column, cell in _laid_out(list(cells), "columns", width):
-            default = _attribute(cells, "default-cell-style-name", inherited.get(column, ""))
-            spans = [_attribute(span, "style-name") for span in cell.iterfind(".//{*}span")]
-            if struck.intersection([_attribute(cell, "style-name", default), *spans]):
+            default = cells.get("default-cell-style-name", inherited.get(column, ""))
+            spans = [span.get("style-name", "") for span in cell.iterfind(".//span")]
+            if struck.intersection([cell.get("style-name", default), *spans]):
                 styling.struck_cells.add((row, column))
-            if (rows := int(_attribute(cell, "number-rows-spanned", "1"))) > 1:
+            if (rows := int(cell.get("number-rows-spanned", "1"))) > 1:
                 styling.merged.append(((row, column), (row + rows - 1, column)))
     return styling
 
@@ -127,5 +136,5 @@ def _laid_out(elements: list[Element], axis: str, limit: int) -> list[tuple[int,
     """The element at each index below `limit`. ODS writes a run of equal rows or cells once."""
     found: list[Element] = []
     for element in elements:
-        found += [element] * min(int(_attribute(element, f"number-{axis}-repeated", "1")), limit - len(found))
+        found += [element] * min(int(element.get(f"number-{axis}-repeated", "1")), limit - len(found))
     return list(enumerate(found))

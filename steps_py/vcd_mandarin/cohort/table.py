@@ -109,7 +109,7 @@ def _choose_tab(path: Path, finder: ColumnFinder, worksheet: str, min_roles: int
 
 def _spread(cells: list[str]) -> list[str]:
     """A group's name stands only above its first column."""
-    return list(itertools.accumulate(cells, lambda left, cell: cell or left))
+    return list(itertools.accumulate(cells, lambda left, cell: cell or left, initial=""))[1:]
 
 
 def _with_groups(header: list[str], above: list[str]) -> list[str]:
@@ -160,7 +160,7 @@ def _with_subheader(header: list[str], below: list[str]) -> list[str]:
 
 
 def _is_remark(cells: list[str], usual: int, files: list[int], diagnoses: list[int]) -> bool:
-    """Whether the row is a total, or a few words that name no recording. `usual` cells of a row are filled."""
+    """Whether the row is a total, or a few words that name no recording. Most rows fill `usual` cells."""
     first, *rest = filter(None, cells)
     if any(is_audio(cells[column]) and " " not in cells[column] for column in files):
         return False
