@@ -90,7 +90,7 @@ def time_growth(work_dir):
             clip = soundfile.read(files[number % 96], start=number // 96 * 4000, frames=32000)
             soundfile.write(work / "audio" / f"{number}.wav", *clip)
         (work / "labels.csv").write_text(
-            "file,diagnosis\n" + "".join(f"{n}.wav,{'abc'[n % 3]}\n" for n in range(count))
+            "file,speaker,diagnosis\n" + "".join(f"{n}.wav,{n},{'abc'[n % 3]}\n" for n in range(count))
         )
         inputs = ["--audio-dir", work / "audio", "--labels", work / "labels.csv", "--script", "none"]
         wall, cpu, peak = measure(

@@ -64,7 +64,7 @@ def test_a_patient_keeps_the_pseudonym_when_the_recording_is_replaced(clinic):
 
 def test_shareable_tables_are_the_same_under_other_names_and_jobs(clinic):
     clinic.prepare("--nj", 1)
-    private = ("key.tsv", "wav.scp", "decoded.json")
+    private = ("key.tsv", "sheet.tsv", "wav.scp", "decoded.json")
     expected = contents(clinic.out, private)
     assert not any(
         b"01.wav" in data or b"\t0011" in data for name, data in expected.items() if "/" not in name
@@ -99,7 +99,12 @@ def test_a_corrected_diagnosis_decodes_nothing_and_changes_only_labels(clinic, d
     clinic.prepare()
     after = contents(clinic.out)
     assert not decoded and after.keys() == before.keys()
-    assert {name for name in after if after[name] != before[name]} == {"utt2class", "cohort.tsv", "key.tsv"}
+    assert {name for name in after if after[name] != before[name]} == {
+        "utt2class",
+        "cohort.tsv",
+        "key.tsv",
+        "sheet.tsv",
+    }
 
 
 def test_only_changed_or_lost_audio_is_decoded_again(clinic, decoded):

@@ -207,7 +207,15 @@ def test_two_classes_with_no_script_sex_age_or_ranked_phoneme_get_a_report(small
         "file,diagnosis\n" + "".join(f"{f},{'ab'[n % 2]}\n" for n, f in enumerate(files))
     )
     write_quick_conf(tmp_path / "conf", min_patients=40)
-    inputs = "--audio-dir", audio, "--labels", tmp_path / "sheet.csv", "--script", "none"
+    inputs = (
+        "--audio-dir",
+        audio,
+        "--labels",
+        tmp_path / "sheet.csv",
+        "--script",
+        "none",
+        "--speaker-column=none",
+    )
     done = sh(ROOT / "run.sh", "--work-dir", tmp_path, "--name", "bare", "--nj", 1, *inputs)
     page = Page(tmp_path / "exp/bare/report.html")
     assert "Warning" not in done.stderr

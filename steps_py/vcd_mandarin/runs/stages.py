@@ -23,7 +23,6 @@ _LABELS = ("data/cohort.tsv", "data/utt2class", "data/SIMULATED")
 _NOTES = (
     "data/covariates.tsv",
     "data/clinical.tsv",
-    "data/sheet.tsv",
     "data/excluded.tsv",
     "data/key.tsv",
     "data/findings.json",
@@ -43,6 +42,7 @@ STAGES = {
             "data/spk2utt",
             "data/spk2gender",
             "data/utt2dur",
+            "data/sheet.tsv",
             "data/utt2task",
             "data/utt2visit",
             "data/wav/*.wav",
