@@ -31,6 +31,7 @@ _TEXT_COLUMNS = {
         "skipped",
         "reason",
         "covariate",
+        "level",
         "value",
     ),
     *("file", "utterance", "speaker", "class", "prediction", "phoneme", "phonemes"),

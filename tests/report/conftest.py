@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.helpers import tsv, vcd_step
+from vcd_mandarin.findings.finding import note
 from vcd_mandarin.tables import write_tsv
 
 AWKWARD_CLASSES = (
@@ -36,7 +37,7 @@ def copy_run(small_run):
     def copy(folder):
         left = shutil.ignore_patterns("wav", "report.html", "figures", "tables", "textgrids", "review.xlsx")
         data = shutil.copytree(small_run.data, folder / "data", symlinks=True, ignore=left)
-        exp = shutil.copytree(small_run.exp, folder / "exp", symlinks=True, ignore=left)
+        exp = shutil.copytree(small_run.exp, folder / small_run.exp.name, symlinks=True, ignore=left)
         return SimpleNamespace(data=data, exp=exp)
 
     return copy
@@ -58,13 +59,14 @@ def awkward_run(copy_run, tmp_path_factory):
     write_tsv(run.data / "key.tsv", private)
     excluded = [
         {"file": file, "speaker": speaker, "diagnosis": "SECRET", "reason": reason, "detail": "<r>&</r>"}
+        | {"class": "=1+1" if speaker == "SECRET-0" else "SECRET"}
         for file, speaker, reason in EXCLUDED
     ]
     write_tsv(run.data / "excluded.tsv", excluded)
 
     info = json.loads((run.exp / "am/info.json").read_text())
     (run.exp / "aligned/tied_phones.txt").write_text("eng2 eng3\n")
-    info |= {"notes": ["It is deaf to tone."]}
+    info |= {"findings": [note("stored_sentence", text="It is deaf to tone.").to_json()]}
     (run.exp / "am/info.json").write_text(json.dumps(info))
     (run.exp / "am/card.md").write_text(
         "# Our model\n\nTrained in `/home/SECRET/exp` and ~/SECRET. <script>1</script> ![x](logo.png)\n"

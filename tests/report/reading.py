@@ -23,7 +23,12 @@ def contents(path):
 
 
 def shareable(exp):
-    return [exp / "report.html", *sorted((exp / "figures").iterdir()), *sorted((exp / "tables").iterdir())]
+    return [
+        exp / "report.html",
+        exp / "methods.txt",
+        *sorted((exp / "figures").iterdir()),
+        *sorted((exp / "tables").iterdir()),
+    ]
 
 
 class Page(HTMLParser):
@@ -40,6 +45,10 @@ class Page(HTMLParser):
 
     def handle_data(self, text):
         self._texts.setdefault(self._section, []).append(text)
+
+    @property
+    def sections(self):
+        return set(self._texts)
 
     def text(self, section):
         return " ".join(" ".join(self._texts[section]).split())

@@ -16,19 +16,28 @@ FLAGS += (
 )
 
 # The report allows no scripts, so a page around it takes the measurements.
-FRAME = """<!doctype html><iframe src="report.html" width="1280" height="800"></iframe><pre></pre><script>
-onload = async () => {
-  const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
+FRAME = """<!doctype html><pre></pre>
+<iframe src="report.html" width="1366" height="650"></iframe>
+<iframe src="report.html" width="390" height="800"></iframe>
+<script>
+const measure = async ({ document: page }) => {
+  const all = selector => [...page.querySelectorAll(selector)];
+  const overflows = box => box.scrollWidth > box.clientWidth;
   await page.fonts.ready;
-  document.querySelector("pre").textContent = JSON.stringify({
+  return {
     title: page.title,
     images: all("img").map(image => image.naturalWidth),
     fonts: [...page.fonts].map(font => font.status),
-    overflowing: [page.documentElement, ...all(".scroll")]
-      .filter(box => box.scrollWidth > box.clientWidth).length,
+    pageOverflows: overflows(page.documentElement),
+    scrolling: all(".scroll").map(overflows),
+    hinted: all(".scroll .swipe").map(hint => hint.clientHeight > 0),
     firstScreen: page.querySelector("#findings").getBoundingClientRect().bottom,
-  });
+  };
 };
+onload = () => setTimeout(async () => {
+  const seen = [await measure(frames[0]), await measure(frames[1])];
+  document.querySelector("pre").textContent = JSON.stringify(seen);
+}, 1000);
 </script>"""
 
 
@@ -44,11 +53,12 @@ def test_the_page_loads_whole_and_answers_on_its_first_screen(awkward_run, tmp_p
         *["--no-sandbox"] * (os.geteuid() == 0),
     ]
     dom = sh(browser, *flags, "--dump-dom", (tmp_path / "frame.html").as_uri()).stdout
-    seen = json.loads(html.unescape(re.search("<pre>(.+)</pre>", dom)[1]))
+    laptop, phone = json.loads(html.unescape(re.search("<pre>(.+)</pre>", dom)[1]))
 
-    assert seen["title"] == "Voice classification report"
-    assert len(seen["images"]) >= 8
-    assert all(seen["images"])
-    assert seen["fonts"] == ["loaded"]
-    assert seen["overflowing"] == 0
-    assert seen["firstScreen"] <= 800
+    assert laptop["title"] == "small: voice classification report"
+    assert len(laptop["images"]) >= 8
+    assert all(laptop["images"])
+    assert laptop["fonts"] == ["loaded"]
+    assert laptop["firstScreen"] <= 650
+    assert not any([laptop["pageOverflows"], phone["pageOverflows"], *laptop["scrolling"], *laptop["hinted"]])
+    assert any(phone["scrolling"]) and phone["hinted"] == phone["scrolling"]

@@ -7,15 +7,15 @@ import pytest
 
 from tests.helpers import ROOT, sh
 from tests.report.written_up import AT_CHANCE, written_up
-from vcd_mandarin.findings.caveats import caveats
-from vcd_mandarin.findings.finding import doubt, note
+from vcd_mandarin.findings.caveats import background, caveats, doubts
+from vcd_mandarin.findings.finding import caveat, doubt, note
 from vcd_mandarin.findings.questions import questions
 from vcd_mandarin.findings.results import Results
 from vcd_mandarin.findings.terminal import summary
 from vcd_mandarin.findings.verdict import write_verdict
 from vcd_mandarin.tables import write_text, write_tsv
 
-CHANCE, RIVALS, PHONEMES, PLANTED = 1, 2, 3, 4
+RIVALS, PHONEMES = 2, 3
 TIED = {"voice_lead": 0.05, "voice_lead_low": -0.1, "voice_lead_high": 0.2}
 STRONG = {"uar": 0.75, "uar_low": 0.65, "uar_high": 0.83}
 
@@ -24,10 +24,19 @@ def said(results):
     return " ".join(summary(results).split())
 
 
-def test_a_clear_result_is_given_with_its_interval_and_credited(tmp_path):
+def verdict(results):
+    write_verdict(results)
+    return json.loads((results.exp / "results/verdict.json").read_text())
+
+
+def test_a_clear_result_is_given_with_its_interval_and_what_was_checked(tmp_path):
     results = written_up(tmp_path)
     assert "80.0% (95% CI 70.0 to 88.0%)" in said(results)
-    assert [str(found.answer) for found in questions(results)[CHANCE : RIVALS + 1]] == ["Yes.", "Yes."]
+    assert [found.answer.severity for found in questions(results)[: RIVALS + 1]] == ["good"] * 3
+    assert "sex and age, the recording’s length, the recording conditions" in said(results)
+    checked, unmeasured = map(str, background(results))
+    assert "checked for noise level and hum" in checked
+    assert unmeasured.endswith("could not be measured in the recordings: reverberation.")
     assert "SIMULATED" not in said(results)
 
 
@@ -37,63 +46,99 @@ def test_a_clear_result_is_given_with_its_interval_and_credited(tmp_path):
 )
 def test_the_voice_is_credited_only_if_both_the_test_and_the_interval_pass(tmp_path, p, low, credited):
     results = written_up(tmp_path, {"recommended": {"p_value": p, "uar_low": low}})
-    assert (str(questions(results)[CHANCE].answer) == "Yes.") == credited
+    assert verdict(results)["voice_credited"] == credited
+    assert any(found.answer.severity == "good" for found in questions(results)) == credited
 
 
-def test_a_high_score_that_the_shuffles_match_is_put_down_to_sex_or_age(tmp_path):
-    results = written_up(tmp_path, {"recommended": {"p_value": 0.6}}, shuffled_mean=0.81)
-    assert "sex or age could explain it" in str(questions(results)[CHANCE].answer)
-    assert "does not show that the voice deserves the credit" in questions(results)[0].detail
-
-
-def test_without_sex_or_age_nothing_claims_to_have_allowed_for_them(tmp_path):
-    results = written_up(tmp_path, {"demographics": TIED}, demographics=False)
-    assert "same sex" not in said(results)
-    assert str(questions(results)[RIVALS].answer) == "Yes."
-    assert caveats(results)[0].code == "demographics_unknown"
+def test_a_p_value_stands_beside_the_score_that_it_tests(tmp_path):
+    results = written_up(tmp_path, {"recommended": {"p_value": 0.6}}, test={"shuffled_mean": 0.81})
+    assert "sex or age could explain it" in said(results)
+    assert "77.0% on the true classes and 81.0% on shuffled ones (p = 0.600)" in said(results)
+    assert str(questions(results)[0].answer) == "Not shown."
 
 
 @pytest.mark.parametrize(
-    ("voice", "rival", "answer", "words"),
+    ("outcome", "credited", "words"),
     [
-        ({}, STRONG | TIED, "real rival", "the column “site” (75.0%) does as well as the voice"),
-        ({}, STRONG | TIED | {"voice_lead_low": 0.0}, "real rival", "does as well as"),
-        ({}, STRONG | {"voice_lead_low": -0.3, "voice_lead_high": -0.1}, "real rival", "does better than"),
-        (AT_CHANCE, AT_CHANCE | TIED, "neither is shown to work", "“site” (52.0%) does as well as the voice"),
-        ({}, AT_CHANCE | TIED, "Not shown", "not itself clearly above chance"),
+        ("at_chance", True, "None of these was shown to tell the classes apart"),
+        ("beaten", True, "With that held equal, the voice still scores 55.0%"),
+        ("not_shown", False, "No: the column “site” could explain it."),
+        ("untestable", False, "This cannot be tested."),
+        ("unknown", True, "Every cell of the column “site” is blank, so it could not be allowed for."),
     ],
 )
-def test_a_voice_free_method_that_keeps_up_is_named(tmp_path, voice, rival, answer, words):
-    found = questions(written_up(tmp_path, {"recommended": voice, "covariate:site": rival}))[RIVALS]
-    assert answer in str(found.answer)
-    assert words in found.detail
+def test_credit_needs_the_voice_to_hold_against_each_rival(tmp_path, outcome, credited, words):
+    results = written_up(tmp_path, {"covariate:site": STRONG | TIED}, rivals={"covariate:site": outcome})
+    assert words in said(results)
+    assert verdict(results)["voice_credited"] == credited
+    assert verdict(results)["rivals"] == ([] if credited else ["covariate:site"])
+    assert ("not_credited" in verdict(results)["findings"]) != credited
 
 
-@pytest.mark.parametrize(("site", "rivals"), [(AT_CHANCE | TIED, []), (STRONG | TIED, ["covariate:site"])])
-def test_the_verdict_file_names_what_could_explain_the_score(tmp_path, site, rivals):
-    results = written_up(tmp_path, {"covariate:site": site})
-    write_verdict(results)
-    verdict = json.loads((results.exp / "results/verdict.json").read_text())
-    assert (verdict["voice_credited"], verdict["rivals"]) == (not rivals, rivals)
-    assert ("rivals_explain" in verdict["findings"]) == bool(rivals)
+def test_a_rival_that_is_clearly_better_is_called_better(tmp_path):
+    better = STRONG | {"voice_lead_low": -0.3, "voice_lead_high": -0.1}
+    results = written_up(tmp_path, {"duration": better}, rivals={"duration": "not_shown"})
+    assert "75.0%, which is better than the voice" in said(results)
+
+
+def test_a_telling_background_is_the_main_caveat_even_if_the_voice_holds(tmp_path):
+    codec = doubt("codec_confound", kind="mp3", shares={"palsy": 1, "polyp": 0})
+    results = written_up(tmp_path, {"background": STRONG}, rivals={"background": "beaten"}, warnings=[codec])
+    assert "tells them apart (75.0%). They differ in hum." in str(caveats(results)[0])
+    assert verdict(results)["voice_credited"]
+
+
+def test_without_sex_or_age_nothing_claims_to_have_allowed_for_them(tmp_path):
+    results = written_up(tmp_path, demographics=False, rivals={"demographics": "unknown"})
+    assert "same sex" not in said(results)
+    assert "Could not be checked: sex, age." in said(results)
+    assert caveats(results)[0].code == "demographics_unknown"
+
+
+def test_every_doubt_and_blank_cell_reaches_the_saved_model(tmp_path):
+    rivals = {"demographics": {"outcome": "beaten", "blank_patients": 6}, "background": "unknown"}
+    results = written_up(tmp_path, rivals=rivals, warnings=[caveat("small_class", name="a", patients=5)])
+    carried = {finding.code: finding for finding in doubts(results)}
+    assert carried.keys() == {"background_unmeasured", "small_class", "rival_adds", "blank_demographics"}
+    assert "blank for 6 patients" in str(carried["blank_demographics"])
+
+
+def test_a_before_and_after_study_is_described_as_one(tmp_path):
+    text = said(written_up(tmp_path, test={"design": "within_patient"}))
+    assert "shuffled among each patient’s own visits" in text
+    assert "number of visits" not in text
 
 
 def test_sex_and_age_cannot_win_credit_for_the_voice(tmp_path):
     both = "recommended_with_demographics"
     results = written_up(tmp_path, {both: {}, "recommended": AT_CHANCE | {"p_value": 0.4}}, primary=both)
-    assert "not voice only. The voice alone scores 52.0%" in said(results)
-    assert str(questions(results)[CHANCE].answer) == "No."
+    assert "The voice alone scores 52.0%" in said(results)
+    assert not verdict(results)["voice_credited"]
 
 
-def test_no_phoneme_is_named_without_evidence(tmp_path):
-    text = said(written_up(tmp_path))
-    assert "None was shown to beat the whole recording" in text
-    assert not any(phoneme in text for phoneme in ("ang3", "iu3", "a3"))
+@pytest.mark.parametrize(
+    ("low", "high", "answer"), [(1, 9, "Yes."), (-1, 9, "Not shown."), (-9, -1, "No, it is worse.")]
+)
+def test_a_paired_difference_is_called_only_if_its_interval_is_clear_of_zero(tmp_path, low, high, answer):
+    results = written_up(tmp_path)
+    row = {"group": "all", "method": "recommended", "against": "duration", "patients": 60, "difference": 0}
+    write_tsv(
+        results.exp / "results/comparisons.tsv",
+        [row | {"difference_low": low / 100, "difference_high": high / 100}],
+    )
+    assert f"better than “Recording length”? {answer} On the same 60 patients" in said(results)
 
 
-def test_named_phonemes_show_their_tied_group_and_whether_the_script_has_them(tmp_path):
+def test_no_phoneme_is_named_without_evidence_and_the_detectable_gain_is_given(tmp_path):
+    results = written_up(tmp_path)
+    assert str(questions(results)[PHONEMES].answer) == "Not shown."
+    assert "could have detected a gain of about 18 points" in said(results)
+    assert not any(phoneme in said(results) for phoneme in ("ang3", "iu3", "a3"))
+
+
+def test_named_phonemes_show_their_tied_group_and_a_character_of_the_script(tmp_path):
     results = written_up(tmp_path, named=("iu3", "a3"), tied=[["a3", "a2"]])
-    assert str(questions(results)[PHONEMES].answer) == "Yes: iu3 (not in the script) and a3/a2."
+    assert "Yes: iu3 (not in the script) and a3/a2 (拔 bá)." in said(results)
     assert "ang3" not in said(results)
 
 
@@ -105,10 +150,8 @@ def test_a_run_with_no_ranked_phoneme_says_why(tmp_path):
 
 def test_the_demo_owns_up_to_misses_and_false_finds(tmp_path):
     results = written_up(tmp_path, named=("ang3", "a3"), planted=["ang3", "iu3", "eng2"])
-    found = questions(results)[PLANTED]
-    assert str(found.answer) == "1 of 3 named, and 1 not planted."
-    assert "ang3 1, iu3 2, eng2 –" in found.detail
-    assert "though not planted: a3" in found.detail
+    assert "1 of 3 were named." in said(results)
+    assert "though not planted: a3" in said(results)
     assert said(results).startswith("SIMULATED")
 
 
@@ -121,16 +164,13 @@ def test_a_recording_confound_comes_before_lesser_caveats(tmp_path):
 
 def test_groups_that_were_left_out_are_explained(tmp_path):
     results = written_up(tmp_path)
-    write_tsv(results.exp / "results/groups.tsv", [{"group": "male", "skipped": "too few"}])
-    reasons = [{"group": "male", "reason": "too few"}, {"group": "female", "reason": "one polyp"}]
-    write_tsv(results.exp / "results/not_validated.tsv", reasons)
-    assert "Men were not analysed as a group: too few." in said(results)
-    assert "Women were ranked, but not validated, as a group: one polyp." in said(results)
+    assert "Men were not analysed as a group: cross-validation needs more" in said(results)
+    assert "(palsy 15, polyp 15)" in said(results)
 
 
 def test_after_stage_4_the_ranking_comes_with_a_warning(tmp_path):
     text = said(written_up(tmp_path, stage=4))
-    assert "ang3 71.0%, iu3 (not in the script) 66.0%" in text
+    assert "ang3 (嗓 sǎng), iu3 (not in the script) and a3 (not in the script), with 71.0%, 66.0%" in text
     assert "no estimate for new patients" in text
     assert "phoneme_accuracy.tsv" in text
 

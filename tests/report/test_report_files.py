@@ -1,6 +1,7 @@
 """The page, figures and tables, which are meant to be passed on."""
 
 import json
+import re
 import statistics
 
 import numpy as np
@@ -47,7 +48,7 @@ def test_table_1_matches_the_sheet(small_run):
 
 
 def test_tables_4_and_5_match_the_sweep(small_run):
-    table_4 = {row["Model"]: row for row in sheet(small_run.exp / "tables/table4_whole_recording.xlsx")}
+    table_4 = {row["Classifier"]: row for row in sheet(small_run.exp / "tables/table4_whole_recording.xlsx")}
     (whole,) = rows_of(small_run, "phoneme_accuracy", group="female", classifier="nn", phoneme="<all>")
     assert table_4["Neural network"]["Women, mean"] == float(whole["accuracy_mean"])
 
@@ -114,13 +115,13 @@ def test_the_review_sheet_joins_each_file_to_its_prediction_with_errors_first(we
     assert all((weak_run.data / row["TextGrid"]).is_file() for row in review)
 
 
-def test_exclusions_count_a_patient_as_lost_with_their_last_recording(awkward_run):
+def test_exclusions_are_by_class_and_count_a_patient_as_lost_with_their_last_recording(awkward_run):
     steps = [list(row.values()) for row in sheet(awkward_run.exp / "tables/exclusions.xlsx")]
     assert steps == [
-        ["Listed", "", "", 39, 37],
-        ["Left out: no diagnosis", 1, 0, 38, 37],
-        ["Left out: silent", 2, 1, 36, 36],
-        ["Analysed", "", "", 36, 36],
+        ["Listed", 39, 37, 12, 12, 13, 2],
+        ["Left out: no diagnosis", 1, 0, 0, 0, 0, 1],
+        ["Left out: silent", 2, 1, 0, 0, 1, 1],
+        ["Analysed", 36, 36, 12, 12, 12, 0],
     ]
 
 
@@ -150,9 +151,16 @@ def test_figures_have_every_glyph_and_room_for_long_names(awkward_run):
     assert b"NotoSansCJK" in contents(awkward_run.exp / "figures/confusion.pdf")
 
 
-def test_the_page_needs_no_other_file(awkward_run):
+def test_no_pdf_has_a_type_3_font(awkward_run):
+    for path in (awkward_run.exp / "figures").glob("*.pdf"):
+        assert b"/Type3" not in contents(path) and b"/CIDFontType2" in contents(path), path.name
+
+
+def test_the_page_needs_no_other_file_and_links_to_those_beside_it(awkward_run):
     page = Page(awkward_run.exp / "report.html")
-    assert all(address.startswith(("data:", "#")) for address in page.addresses)
+    linked = {address for address in page.addresses if not address.startswith(("data:", "#"))}
+    assert {"methods.txt", "figures/roc.pdf", "tables/table1_cohort.xlsx"} <= linked
+    assert all((awkward_run.exp / address).is_file() for address in linked)
     assert "font/woff" in (awkward_run.exp / "report.html").read_text()
 
 
@@ -171,8 +179,43 @@ def test_each_syllable_is_shown_with_its_own_score(small_run):
 
 def test_the_methods_give_the_settings_of_the_run_not_the_defaults(small_run):
     text = Page(small_run.exp / "report.html").text("methods")
-    for words in ("more than 17 patients", "10 epochs", "run once", "40 MFCCs in 25 ms windows every 10 ms"):
+    for words in (
+        "more than 17 patients",
+        "10 epochs",
+        "repeats with new folds: 1",
+        "(MFCCs) in 25 ms windows every 10 ms",
+    ):
         assert words in text
+
+
+def test_the_page_has_no_jargon_of_the_code(small_run):
+    page = Page(small_run.exp / "report.html")
+    text = " ".join(page.text(section) for section in page.sections - {"", "settings", "model"})
+    assert not re.findall(r"voice-free|rival|stand-in|expert|seed|\bnan\b", text, re.IGNORECASE)
+    assert "MFCC" not in page.text("findings")
+
+
+@pytest.fixture(scope="module")
+def chinese_run(copy_run, tmp_path_factory):
+    run = copy_run(tmp_path_factory.mktemp("chinese"))
+    (run.exp / "figures" / "mine").mkdir(parents=True)
+    run.done = vcd_step("report", "--nj", 2, run.data, run.exp, env={"VCD_LANGUAGE": "zh-TW"})
+    return run
+
+
+def test_a_chinese_report_keeps_the_methods_in_english_too(chinese_run, small_run):
+    page = Page(chinese_run.exp / "report.html")
+    assert chinese_run.done.stderr == ""
+    assert "由語言模型自英文譯出" in page.text("findings")
+    assert "交叉驗證" in page.text("methods") and "ㄨㄛˇ" in page.text("sounds")
+    assert "敏感度" in sheet(chinese_run.exp / "tables/by_class.xlsx")[0]
+    assert (chinese_run.exp / "methods.txt").read_text() == (small_run.exp / "methods.txt").read_text()
+    for section in page.sections - {"", "settings", "model", "paper"}:
+        assert not {"the", "of", "and"} & set(page.text(section).split()), section
+
+
+def test_a_report_leaves_a_users_own_files_alone(chinese_run):
+    assert (chinese_run.exp / "figures" / "mine").is_dir()
 
 
 def test_every_figure_is_a_pdf_and_a_300_dpi_png(small_run):
@@ -222,7 +265,6 @@ def test_two_classes_with_no_script_sex_age_or_ranked_phoneme_get_a_report(small
     assert "Guessing gives 50.0%" in page.text("findings")
     assert "none was ranked" in page.text("paper")
     assert "no results by sex" in page.text("validated")
-    assert "each file counts as one patient" in page.text("limits")
     assert (
         "nan" not in " ".join(map(page.text, ("cohort", "validated", "errors", "sounds", "methods"))).split()
     )

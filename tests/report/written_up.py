@@ -9,6 +9,7 @@ from vcd_mandarin.tables import write_text, write_tsv
 
 CLEAR_WIN = {"uar": 0.8, "uar_low": 0.7, "uar_high": 0.88, "matched_uar": 0.78, "matched_uar_low": 0.65}
 CLEAR_WIN |= {"matched_uar_high": 0.87, "p_value": 0.005}
+HELD_EQUAL = {"matched_uar": 0.55, "matched_uar_low": 0.4, "matched_uar_high": 0.7, "blank_patients": 0}
 AT_CHANCE = {"uar": 0.52, "uar_low": 0.41, "uar_high": 0.63}
 BEATEN = AT_CHANCE | {"voice_lead": 0.28, "voice_lead_low": 0.1, "voice_lead_high": 0.46}
 ACCURACY = {"<all>": 0.55, "ang3": 0.71, "iu3": 0.66, "a3": 0.6}
@@ -33,7 +34,8 @@ def written_up(folder, methods=None, primary="recommended", named=(), stage=5, *
     if stage >= 4:
         _write_ranking(exp, options.get("accuracy", ACCURACY))
     if stage >= 5:
-        _write_validation(exp, methods or {}, primary, named, options.get("shuffled_mean", 0.5))
+        _write_validation(exp, methods or {}, primary, named, options.get("test", {}))
+        _write_rivals(exp, options.get("rivals", {}))
     return Results(data, exp)
 
 
@@ -45,9 +47,10 @@ def _write_ranking(exp, accuracy):
     write_tsv(exp / "results/phoneme_accuracy.tsv", rows)
 
 
-def _write_validation(exp, changes, primary, named, shuffled_mean):
+def _write_validation(exp, changes, primary, named, test):
     write_text(exp / "validate/validate.conf", "--significance=0.05\n")
-    rows = {"majority": BEATEN, "demographics": BEATEN, "duration": BEATEN, "recommended": CLEAR_WIN}
+    rows = {"majority": BEATEN, "demographics": BEATEN, "duration": BEATEN, "background": BEATEN}
+    rows |= {"recommended": CLEAR_WIN}
     rows |= {method: rows.get(method, CLEAR_WIN) | change for method, change in changes.items()}
     common = {"group": "all", "patients": 60, "chance": 0.5}
     roles = {method: "primary" if method == primary else "exploratory" for method in rows}
@@ -55,16 +58,39 @@ def _write_validation(exp, changes, primary, named, shuffled_mean):
         exp / "results/validated.tsv",
         [common | {"method": method, "role": roles[method]} | row for method, row in rows.items()],
     )
-    means = dict.fromkeys(rows, shuffled_mean) | {"top_of_ranking": 0.69}
-    write_tsv(
-        exp / "results/chance.tsv",
-        [
-            {"group": "all", "statistic": name, "shuffled_mean": means[name], "shuffles": 199}
-            for name in means
-        ],
-    )
-    gain = {"group": "all", "gain": 0.2, "gain_low": 0.1, "gain_high": 0.3}
+    test = {
+        "group": "all",
+        "observed": 0.77,
+        "shuffled_mean": 0.5,
+        "design": "histories",
+        "fixed_patients": 0,
+    } | test
+    write_tsv(exp / "results/chance.tsv", [test | {"statistic": name} for name in rows])
+    gain = {"group": "all", "gain": 0.2, "gain_low": 0.1, "gain_high": 0.3, "detectable_gain": 0.18}
     write_tsv(
         exp / "results/phoneme_evidence.tsv",
         [gain | {"phoneme": p, "named": "yes" if p in named else "no"} for p in ("ang3", "iu3", "a3")],
+    )
+
+
+def _write_rivals(exp, changes):
+    """`changes` gives a rival's outcome, or its columns of rivals.tsv."""
+    rows = []
+    for rival, change in (
+        dict.fromkeys(["demographics", "duration", "background"], "at_chance") | changes
+    ).items():
+        row = (
+            {"group": "all", "rival": rival}
+            | HELD_EQUAL
+            | ({"outcome": change} if isinstance(change, str) else change)
+        )
+        rows.append(row | {"above_chance": "no" if row["outcome"] in ("at_chance", "unknown") else "yes"})
+    write_tsv(exp / "results/rivals.tsv", rows)
+    measures = {"noise_db": (-50, "no"), "hum_db": (9, "yes" if "background" in changes else "no")}
+    write_tsv(
+        exp / "results/background.tsv",
+        [
+            {"group": "all", "measure": name, "class": "palsy", "median": median, "differs": differs}
+            for name, (median, differs) in (measures | {"decay_db_per_s": ("", "no")}).items()
+        ],
     )

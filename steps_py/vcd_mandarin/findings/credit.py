@@ -1,7 +1,21 @@
-"""When the voice is credited with a score."""
+"""The one rule for credit: the voice beats chance, and still does with each telling rival held equal."""
 
 from vcd_mandarin.findings.results import Record, Results, best_first, where
-from vcd_mandarin.methods.registry import Kind, method_named
+from vcd_mandarin.methods.registry import DEMOGRAPHICS
+
+BACKGROUND = "background"
+# The outcomes in rivals.tsv.
+AT_CHANCE, BEATEN, NOT_SHOWN, UNTESTABLE, UNKNOWN = (
+    "at_chance",
+    "beaten",
+    "not_shown",
+    "untestable",
+    "unknown",
+)
+
+
+def credits_voice(results: Results) -> bool:
+    return not failures(results) and not rivals(results, NOT_SHOWN, UNTESTABLE)
 
 
 def is_above_chance(row: Record) -> bool:
@@ -13,27 +27,32 @@ def beats_shuffles(results: Results, row: Record) -> bool:
 
 
 def failures(results: Results) -> list[Record]:
-    """Sex and age must not win the credit for the voice, so the voice-only method has to pass as well."""
+    """Rows that do not beat chance. A method that also uses the sheet must pass without it too."""
     rows = results.voice, results.primary
     return [row for row in rows if not (is_above_chance(row) and beats_shuffles(results, row))]
 
 
-def voice_free_rows(results: Results) -> list[Record]:
-    """Best first."""
-    rows = where(results.validated, group=results.group)
-    return best_first((row for row in rows if method_named(row["method"]).kind == Kind.RIVAL), "uar")
+def rivals(results: Results, *outcomes: str) -> list[Record]:
+    """The primary group's rivals with any of these outcomes, or all, strongest first.
+
+    Each is its row of validated.tsv, if it has one, overlaid with its row of rivals.tsv. So `uar` is its own
+    score, and `matched_uar` the voice's with it held equal.
+    """
+    scores = {row["method"]: row for row in where(results.validated, group=results.group)}
+    rows = [
+        Record({"uar": "", **scores.get(row["rival"], Record()), **row})
+        for row in results.table("rivals", group=results.group)
+        if not outcomes or row["outcome"] in outcomes
+    ]
+    return best_first(rows, "uar") + where(rows, uar="")
 
 
-def unbeaten(results: Results) -> list[Record]:
-    return [row for row in voice_free_rows(results) if not row.number("voice_lead_low") > 0]
+def explanations(results: Results) -> list[str]:
+    """The rivals that could explain the score, as values for a {rivals:or rival} placeholder."""
+    return [rival_code(results, row) for row in rivals(results, NOT_SHOWN, UNTESTABLE)]
 
 
-def real_rivals(results: Results) -> list[Record]:
-    """Voice-free methods that beat chance, and that the voice does not beat."""
-    return [row for row in unbeaten(results) if is_above_chance(row)]
-
-
-def rival_code(results: Results, method: str) -> str:
-    """The method, or "sex" or "age" where only one of them is known."""
+def rival_code(results: Results, row: Record) -> str:
+    """The rival's method, or "sex" or "age" where the patients differ in only one of them."""
     known = results.demographics(results.group)
-    return known[0] if method == "demographics" and len(known) == 1 else method
+    return known[0] if row["rival"] == DEMOGRAPHICS and len(known) == 1 else row["rival"]

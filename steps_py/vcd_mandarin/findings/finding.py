@@ -1,13 +1,13 @@
 """A finding is a code, a severity and values. catalogue.toml has its words."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from vcd_mandarin.findings.wording import _, catalogue, ngettext
+from vcd_mandarin.findings.wording import _, catalogue, ngettext, sentences
 from vcd_mandarin.tables import write_json
 
 # Stage 0's findings, in the data directory.
@@ -43,6 +43,21 @@ class Finding:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Finding":
         return cls(stored["code"], Severity(stored["severity"]), stored["values"])
+
+
+@dataclass(frozen=True)
+class Question:
+    asked: Finding
+    answer: Finding
+    details: Sequence[Finding]
+
+    @property
+    def detail(self) -> str:
+        return sentences(*self.details)
+
+
+def good(code: str, /, **values: Any) -> Finding:
+    return Finding(code, Severity.GOOD, values)
 
 
 def note(code: str, /, **values: Any) -> Finding:

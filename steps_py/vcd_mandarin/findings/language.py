@@ -3,6 +3,8 @@
 import gettext
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +20,15 @@ def language() -> str:
     if chosen not in LANGUAGES:
         raise UsageError(f'--language is one of {", ".join(LANGUAGES)}, and not "{chosen}"')
     return chosen
+
+
+@contextmanager
+def in_language(name: str) -> Iterator[None]:
+    before, os.environ[VARIABLE] = language(), name
+    try:
+        yield
+    finally:
+        os.environ[VARIABLE] = before
 
 
 def po_file(name: str) -> Path:

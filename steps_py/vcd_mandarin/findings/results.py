@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vcd_mandarin.dataset.manifest import read_manifest
+from vcd_mandarin.dataset.manifest import SPEECH, read_manifest
 from vcd_mandarin.findings.finding import COHORT_FILE, Finding, read_findings
 from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.phones import WHOLE, Ties, read_ties
@@ -42,6 +42,14 @@ def where(rows: Iterable[Record], **wanted: str) -> list[Record]:
 def best_first(rows: Iterable[Record], column: str) -> list[Record]:
     """Rows with no value in `column` are left out."""
     return sorted((row for row in rows if row[column]), key=lambda row: -row.number(column))
+
+
+def first_of_each(recordings: Iterable[Record]) -> list[Record]:
+    """Each patient's earliest recording among these."""
+    first: dict[str, Record] = {}
+    for row in sorted(recordings, key=lambda row: int(row["visit"])):
+        first.setdefault(row["speaker"], row)
+    return list(first.values())
 
 
 def read_records(path: Path) -> list[Record]:
@@ -80,15 +88,20 @@ class Results:
     @cached_property
     def patients(self) -> list[Record]:
         """Each patient's first recording."""
-        return where(self.recordings, visit="1")
+        return first_of_each(self.recordings)
 
     @cached_property
     def classes(self) -> list[str]:
         return sorted({row["class"] for row in self.recordings})
 
     @property
-    def non_readings(self) -> list[Record]:
-        return [row for row in self.recordings if row.get("is_reading") == "no"]
+    def readings(self) -> list[Record]:
+        """The recordings of speech, as against sustained vowels."""
+        return where(self.recordings, task=SPEECH)
+
+    @property
+    def tasks(self) -> list[str]:
+        return sorted({row["task"] for row in self.recordings})
 
     @cached_property
     def keys(self) -> list[Record]:
@@ -110,7 +123,7 @@ class Results:
 
     @cached_property
     def script(self) -> Script | None:
-        return load_script(self.exp / "script.json")
+        return load_script(self.exp / "script.json") if self.readings else None
 
     @cached_property
     def acoustic_model(self) -> dict[str, Any]:
@@ -193,7 +206,7 @@ class Results:
 
     def demographics(self, group: str) -> list[str]:
         """Those of "sex" and "age" in which the group's patients differ."""
-        return [name for name in ("sex", "age") if len({row[name] for row in self.members(group)}) > 1]
+        return [name for name in ("sex", "age") if len({row[name] for row in self.members(group)} - {""}) > 1]
 
     @cached_property
     def evidence(self) -> list[Record]:
@@ -203,9 +216,3 @@ class Results:
 
     def shuffled(self, group: str, statistic: str) -> Record | None:
         return next(iter(self.table("chance", group=group, statistic=statistic)), None)
-
-    @property
-    def shuffled_one_each(self) -> bool:
-        """Whether the test against chance took only one recording of each patient."""
-        tested = self.table("chance", group=self.group)[0].number("recordings")
-        return tested < len(self.members(self.group))

@@ -1,37 +1,39 @@
 """The summary that ends every run, whichever stage it stopped at."""
 
 import shutil
-import textwrap
 from pathlib import Path
 
 from vcd_mandarin.findings.caveats import caveats, notices
 from vcd_mandarin.findings.finding import note
-from vcd_mandarin.findings.questions import cohort_size, questions
+from vcd_mandarin.findings.language import ENGLISH, language
+from vcd_mandarin.findings.layout import text_width, wrapped
+from vcd_mandarin.findings.questions import cohort_size, comparisons, questions
 from vcd_mandarin.findings.results import Results
+from vcd_mandarin.findings.wording import _, sentences
 
 _MAX_WIDTH = 100
 
 
 def summary(results: Results) -> str:
     if not results.recordings:
-        return f"Nothing has been computed yet: {_short(results.data)} holds no cohort."
+        return _("Nothing has been computed yet: {folder} holds no cohort.", folder=_short(results.data))
     blocks = [_wrapped(note("simulated"))] if results.simulated else []
     blocks.append(str(cohort_size(results)))
-    for found in questions(results):
-        blocks.append(f"{_wrapped(found.asked)}\n{_wrapped(f'{found.answer} {found.detail}', '  ')}")
+    for found in questions(results) + comparisons(results):
+        blocks.append(f"{_wrapped(found.asked)}\n{_wrapped(sentences(found.answer, found.detail), '  ')}")
     main = caveats(results)[0] if results.validated else None
     if main:
-        blocks.append(f"Main caveat\n{_wrapped(main, '  ')}")
+        blocks.append("\n".join([_("Main caveat"), _wrapped(main, "  ")]))
     if others := [found for found in notices(results) if found != main]:
-        blocks.append("\n".join(["Note", *(_wrapped(found, "  ") for found in others)]))
+        blocks.append("\n".join([_("Note"), *(_wrapped(found, "  ") for found in others)]))
+    if language() != ENGLISH:
+        blocks.append(_wrapped(note("machine_translation")))
     return "\n\n".join(["", *blocks, _files(results)]).removeprefix("\n")
 
 
 def _wrapped(text: object, indent: str = "") -> str:
     width = min(max(shutil.get_terminal_size((_MAX_WIDTH, 0)).columns, 40), _MAX_WIDTH)
-    return textwrap.fill(
-        str(text), width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
-    )
+    return wrapped(str(text), width, indent)
 
 
 def _short(path: Path) -> Path:
@@ -42,25 +44,34 @@ def _files(results: Results) -> str:
     data, exp = results.data, results.exp
     # What each stage leaves, from stage 0 on.
     stages = [
-        {"Data directory (private)": data},
-        {"MFCCs": data / "feats.scp"},
-        {"Posteriorgrams": exp / "ppg" / "ppg.scp"},
-        {"Pooled features": exp / "aligned" / "pooled.scp"},
-        {"Phoneme ranking": exp / "results" / "phoneme_accuracy.tsv"},
-        {"Validated estimates": exp / "results" / "validated.tsv"},
-        {"Model, for local/predict.sh": exp / "model"},
+        {_("Data directory (private)"): data},
+        {_("MFCCs"): data / "feats.scp"},
+        {_("Posteriorgrams"): exp / "ppg" / "ppg.scp"},
+        {_("Pooled features"): exp / "aligned" / "pooled.scp"},
+        {_("Phoneme ranking"): exp / "results" / "phoneme_accuracy.tsv"},
+        {_("Validated estimates"): exp / "results" / "validated.tsv"},
+        {_("Model, for local/predict.sh"): exp / "model"},
         {
-            "Report": exp / "report.html",
-            "Figures, PDF and PNG": exp / "figures",
-            "Tables, for Excel": exp / "tables",
-            "Review sheet (private)": data / "review.xlsx",
-            "TextGrids (private)": data / "textgrids",
+            _("Report"): exp / "report.html",
+            _("Methods text, in English"): exp / "methods.txt",
+            _("Figures, PDF and PNG"): exp / "figures",
+            _("Tables, for Excel"): exp / "tables",
+            _("Review sheet (private)"): data / "review.xlsx",
+            _("TextGrids (private)"): data / "textgrids",
         },
     ]
     done = [all(path.exists() for path in stage.values()) for stage in stages]
     shown = stages[:3:-1] if done[-1] else stages
     files = {name: path for stage in shown for name, path in stage.items() if path.exists()}
-    lines = ["Files", *(f"  {name:{max(map(len, files))}}  {_short(path)}" for name, path in files.items())]
+    lines = [_("Files")]
+    widest = max(map(text_width, files))
+    lines += [f"  {name}{' ' * (widest - text_width(name))}  {_short(path)}" for name, path in files.items()]
     if not done[-1]:
-        lines.append(f"\nTo go on from stage {done.index(False)}, run the same command without --stop-stage.")
+        lines.append(
+            "\n"
+            + _(
+                "To go on from stage {stage}, run the same command without --stop-stage.",
+                stage=done.index(False),
+            )
+        )
     return "\n".join(lines)

@@ -7,10 +7,10 @@ from vcd_mandarin.tables import write_json
 
 
 def write_verdict(results: Results) -> None:
-    rivals, found = [row["method"] for row in credit.real_rivals(results)], caveats(results)
+    found = caveats(results)
     verdict = {
-        "voice_credited": not (credit.failures(results) or rivals),
-        "rivals": rivals,
+        "voice_credited": credit.credits_voice(results),
+        "rivals": [row["rival"] for row in credit.rivals(results, credit.NOT_SHOWN, credit.UNTESTABLE)],
         "findings": [finding.code for finding in found],
         "details": [finding.to_json() for finding in found],
     }

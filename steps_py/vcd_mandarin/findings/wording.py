@@ -8,12 +8,13 @@ or `list` for a list, or `by` for a dict of values by name: {classes:and}, {shar
 import math
 import string
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from vcd_mandarin.findings.language import ENGLISH, language, translations
+from vcd_mandarin.findings.layout import text_width
 
 MISSING = "–"
 
@@ -31,8 +32,12 @@ def term(kind: str, code: str) -> str:
     return _(entry, name=name) if entry else code
 
 
+def translated(message: str) -> str:
+    return translations(language()).gettext(message)
+
+
 def _(message: str, /, **values: Any) -> str:
-    return _FORMATTER.format(translations(language()).gettext(message), **values)
+    return _FORMATTER.format(translated(message), **values)
 
 
 def ngettext(singular: str, plural: str, /, count: int, **values: Any) -> str:
@@ -92,7 +97,43 @@ def joined(words: Iterable[str], last: str = "and") -> str:
     *others, final = list(words) or [MISSING]
     if not others:
         return final
-    return _(N_("{a} or {b}") if last == "or" else N_("{a} and {b}"), a=listed(others), b=final)
+    first = listed(others)
+    return _("{a} or {b}", a=first, b=final) if last == "or" else _("{a} and {b}", a=first, b=final)
+
+
+def method_title(name: str) -> str:
+    from vcd_mandarin.methods.registry import method_named  # which imports this module
+
+    method = method_named(name)
+    return _(method.title, name=method.member)
+
+
+def pronunciation(pinyin: str) -> str:
+    """Numbered pinyin, such as "yan3", as zhuyin in Taiwan and with its tone mark elsewhere."""
+    from pypinyin.contrib.tone_convert import to_tone
+    from pypinyin.style.bopomofo import BopomofoConverter
+
+    marked = str(to_tone(pinyin))
+    if language() != "zh-TW":
+        return marked
+    zhuyin = str(BopomofoConverter().to_bopomofo(marked))
+    return f"˙{zhuyin[:-1]}" if zhuyin.endswith("˙") else zhuyin
+
+
+def transcribed(text: str, pinyin: str) -> str:
+    """A syllable of the script with its sound. A script may itself be in pinyin, which is not repeated."""
+    return (
+        f"{text}\N{NO-BREAK SPACE}{pronunciation(pinyin)}"
+        if text_width(text) > len(text)
+        else pronunciation(pinyin)
+    )
+
+
+def _phoneme(found: Mapping[str, Any]) -> str:
+    if found["example"]:
+        text = _("{name} ({example})", name=found["name"], example=transcribed(*found["example"]))
+        return text.replace(" ", "\N{NO-BREAK SPACE}")
+    return _("{name} (not in the script)", name=found["name"]) if found["off_script"] else str(found["name"])
 
 
 _FORMATS: dict[str, Callable[[Any], str]] = {
@@ -102,7 +143,9 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "gain": lambda ends: gain_with_interval(*ends),
     "p": lambda p: f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}",
     "of": lambda pair: _("{part:,} of {whole:,}", part=pair[0], whole=pair[1]),
-    "term": lambda message: translations(language()).gettext(message),  # one that N_ has marked
+    "method": method_title,
+    "phoneme": _phoneme,  # as phonemes.described gives it
+    "term": translated,  # one that N_ has marked
 }
 
 
@@ -118,7 +161,13 @@ class _Formatter(string.Formatter):
             return _FORMATS[format_spec](value)
         if format_spec in catalogue("glossary"):
             return term(format_spec, value)
-        return MISSING if value is None else format(value, format_spec)
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return MISSING
+        return (
+            format(value, format_spec).replace("-", "−")
+            if isinstance(value, float)
+            else format(value, format_spec)
+        )
 
 
 _FORMATTER = _Formatter()

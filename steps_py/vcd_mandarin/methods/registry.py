@@ -80,7 +80,7 @@ METHODS = (
     Method(
         COVARIATE, N_("Column “{name}”"), Kind.RIVAL, (Input(COVARIATE, "number"), Input(COVARIATE, "=*"))
     ),
-    Method(MEAN_MFCC, N_("Whole recording (mean MFCC)"), Kind.VOICE, (Input("whole"),)),
+    Method(MEAN_MFCC, N_("Whole recording’s average spectrum"), Kind.VOICE, (Input("whole"),)),
     Method(BEST_PHONEME, N_("Best phoneme (the paper’s)"), Kind.VOICE),
     Method(RECOMMENDED, N_("Voice profile (recommended)"), Kind.VOICE, _PROFILE, experts="profile_by_phone"),
     Method(

@@ -1,6 +1,5 @@
 """Writes all of stage 7's files."""
 
-import shutil
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -10,14 +9,18 @@ from vcd_mandarin.findings.results import Results
 from vcd_mandarin.report import textgrids
 from vcd_mandarin.report.class_figures import class_plots
 from vcd_mandarin.report.cohort_tables import cohort_tables
+from vcd_mandarin.report.error_tables import error_tables
 from vcd_mandarin.report.evidence_figures import evidence_plots
+from vcd_mandarin.report.methods import methods_in_english
 from vcd_mandarin.report.outcomes import load_outcomes
 from vcd_mandarin.report.page import render_page
 from vcd_mandarin.report.paper_figures import paper_plots
 from vcd_mandarin.report.paper_tables import paper_tables
+from vcd_mandarin.report.planning import planning_plots, predictive_values
 from vcd_mandarin.report.plotting import save_plot
 from vcd_mandarin.report.provenance import provenance_tables
 from vcd_mandarin.report.review import write_review
+from vcd_mandarin.report.tripod import tripod_table
 from vcd_mandarin.report.validation_tables import validation_tables
 from vcd_mandarin.report.workbook import write_workbook
 from vcd_mandarin.tables import write_text
@@ -33,17 +36,23 @@ def write_report(results: Results, num_jobs: int) -> None:
     tables = [
         *cohort_tables(results),
         *paper_tables(results),
-        *validation_tables(results, outcomes),
+        *validation_tables(results),
+        *error_tables(results, outcomes),
+        predictive_values(results),
+        tripod_table(results),
         *provenance_tables(results),
     ]
     tables = [table for table in tables if table.lines]
-    plots = [*paper_plots(results), *evidence_plots(results), *class_plots(results, outcomes)]
+    plots = [
+        *paper_plots(results),
+        *evidence_plots(results),
+        *class_plots(results, outcomes),
+        *planning_plots(results),
+    ]
 
     figure_dir, table_dir = results.exp / "figures", results.exp / "tables"
     for folder in (figure_dir, table_dir, results.data / textgrids.FOLDER):
-        if folder.exists():
-            shutil.rmtree(folder)
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
     for table in tables:
         write_workbook(table_dir / f"{table.name}.xlsx", {table.name: table}, results.simulated)
     write_review(results, outcomes)
@@ -51,11 +60,13 @@ def write_report(results: Results, num_jobs: int) -> None:
     tasks: list[Callable[[], None]] = [
         partial(save_plot, plot, figure_dir, results.simulated) for plot in plots
     ]
+    readings = results.readings
     tasks += [
-        partial(textgrids.write_textgrids, results, results.recordings[start : start + _TEXTGRIDS_PER_TASK])
-        for start in range(0, len(results.recordings), _TEXTGRIDS_PER_TASK)
+        partial(textgrids.write_textgrids, results, readings[start : start + _TEXTGRIDS_PER_TASK])
+        for start in range(0, len(readings), _TEXTGRIDS_PER_TASK)
     ]
     with ProcessPoolExecutor(min(num_jobs, _MAX_WORKERS)) as pool:
         for task in [pool.submit(task) for task in tasks]:
             task.result()
-    write_text(results.exp / "report.html", render_page(results, tables, plots, figure_dir))
+    write_text(results.exp / "methods.txt", methods_in_english(results))
+    write_text(results.exp / "report.html", render_page(results, outcomes, tables, plots, figure_dir))

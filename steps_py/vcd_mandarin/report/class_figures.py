@@ -1,63 +1,52 @@
 """Figures by class: the primary method's errors, and the recordings' quality."""
 
-import itertools
 from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from vcd_mandarin.evaluation import metrics
-from vcd_mandarin.findings.results import Results
-from vcd_mandarin.findings.wording import decimal, percent
+from vcd_mandarin.findings.layout import text_width, wrapped
+from vcd_mandarin.findings.results import Results, where
+from vcd_mandarin.findings.wording import (
+    _,
+    percent,
+)
 from vcd_mandarin.report import plotting
-from vcd_mandarin.report.labels import text_width
 from vcd_mandarin.report.outcomes import Outcomes
-from vcd_mandarin.report.plotting import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Plot
+from vcd_mandarin.report.plotting import BLUE, GREY, INK, Plot
 from vcd_mandarin.report.syllables import shade
 
-_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
 _LETTERS_PER_INCH = 14
-_DASHES = ("-", "--", "-.", ":")
 
 
 def class_plots(results: Results, outcomes: Outcomes) -> list[Plot]:
-    primary = results.primary
+    confusion = _(
+        "The share of each class’s patients that got each answer. The mean of the diagonal is the UAR."
+    )
+    roc = _("Each class against all the others, averaged over the repeats of the cross-validation.")
+    calibration = _(
+        "How often an answer was right, by the probability given to it, for equally common classes. Larger "
+        "dots hold more answers. Mean gap from the diagonal: {gap:.1f} points. Brier score: {brier:.3f}.",
+        gap=100 * results.primary.number("calibration_error"),
+        brier=results.primary.number("brier"),
+    )
+    quality = _(
+        "{task:task}. Each dot is a recording, and each box the median and quartiles. A difference here can "
+        "be learnt in place of the disorder.",
+        task=results.tasks[0],
+    )
     return [
-        Plot(
-            "confusion",
-            "Confusion matrix",
-            "The share of each class’s patients that got each answer, averaged over seeds. The mean of the "
-            "diagonal is the UAR.",
-            partial(_confusion, results, outcomes),
-        ),
-        Plot(
-            "roc",
-            "ROC curves",
-            "Each class against all the others, averaged over seeds.",
-            partial(_roc, outcomes),
-        ),
-        Plot(
-            "calibration",
-            "Calibration",
-            "How often an answer was right, by the probability given to it, for equally common classes. "
-            "Larger dots hold more answers. Mean gap from the diagonal: "
-            f"{decimal(100 * primary.number('calibration_error'))} points. Brier score: "
-            f"{decimal(primary.number('brier'), 3)}.",
-            partial(_calibration, outcomes),
-        ),
-        Plot(
-            "recording_quality",
-            "The recordings by class",
-            "Each dot is a recording, and each box the median and quartiles. A difference here can be "
-            "learnt in place of the disorder.",
-            partial(_quality, results),
-        ),
+        Plot("confusion", _("Confusion matrix"), confusion, partial(_confusion, outcomes)),
+        Plot("roc", _("ROC curves"), roc, partial(_roc, outcomes)),
+        Plot("calibration", _("Calibration"), calibration, partial(_calibration, outcomes)),
+        Plot("recording_quality", _("The recordings by class"), quality, partial(_quality, results)),
     ]
 
 
-def _confusion(results: Results, outcomes: Outcomes) -> Figure:
-    shares, sizes, count = outcomes.confusion(), results.class_sizes(results.group), len(outcomes.classes)
-    names = [plotting.wrapped(name, 20) for name in outcomes.classes]
+def _confusion(outcomes: Outcomes) -> Figure:
+    shares, count = outcomes.confusion(), len(outcomes.classes)
+    names = [wrapped(name, 22) for name in outcomes.classes]
     tallest = max(plotting.num_lines([name]) for name in names)
     side = max(2.0, count * max(0.42, 0.14 * (tallest + 1)))
     figure = plotting.new_figure(side + 1.35, side + 1.6)
@@ -75,9 +64,9 @@ def _confusion(results: Results, outcomes: Outcomes) -> Figure:
         angle = 45 if tallest < 3 else 90
         axes.set_xticks(middles, names, rotation=angle, ha="right", va="center", rotation_mode="anchor")
     axes.set_yticks(
-        middles, [f"{text}\n(n = {sizes[name]})" for text, name in zip(names, outcomes.classes, strict=True)]
+        middles, [f"{text}\n(n = {size})" for text, size in zip(names, outcomes.sizes, strict=True)]
     )
-    axes.set(xlabel="Predicted class", ylabel="True class", ylim=(count, 0))
+    axes.set(xlabel=_("Predicted class"), ylabel=_("True class"), ylim=(count, 0))
     axes.tick_params(length=0, pad=6)
     axes.spines[:].set_visible(False)
     return figure
@@ -97,11 +86,11 @@ def _unit_square(extra_height: float, xlabel: str, ylabel: str) -> Figure:
 def _roc(outcomes: Outcomes) -> Figure:
     curves = [outcomes.roc(label) for label in range(len(outcomes.classes))]
     names = [
-        plotting.wrapped(f"{name} (AUC\N{NO-BREAK SPACE}{area:.2f})", 44)
+        wrapped(f"{name} (AUC\N{NO-BREAK SPACE}{area:.2f})", 44)
         for name, (*_, area) in zip(outcomes.classes, curves, strict=True)
     ]
-    figure = _unit_square(0.16 * plotting.num_lines(names), "1 − specificity", "Sensitivity")
-    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
+    figure = _unit_square(0.16 * plotting.num_lines(names), _("1 − specificity"), _("Sensitivity"))
+    styles = map(plotting.class_style, range(len(curves)))
     lines = [
         figure.axes[0].plot(false, true, color=colour, ls=dashes)[0]
         for (false, true, _), (colour, dashes) in zip(curves, styles, strict=False)
@@ -112,7 +101,7 @@ def _roc(outcomes: Outcomes) -> Figure:
 
 def _calibration(outcomes: Outcomes) -> Figure:
     claimed, seen, weights = metrics.calibration_curve(outcomes.truth, outcomes.probabilities)
-    figure = _unit_square(0, "Probability given to the answer", "Answers that were right")
+    figure = _unit_square(0, _("Probability given to the answer"), _("Answers that were right"))
     figure.axes[0].scatter(
         claimed, seen, s=6 + 220 * weights, color=BLUE, edgecolors="white", lw=0.5, zorder=3, clip_on=False
     )
@@ -120,17 +109,22 @@ def _calibration(outcomes: Outcomes) -> Figure:
 
 
 def _quality(results: Results) -> Figure:
-    measures = {"duration": "Duration (s)", "speech_seconds": "Speech (s)", "level_db": "Level (dB)"}
+    recordings = where(results.recordings, task=results.tasks[0])
+    measures = {
+        "duration": _("Duration (s)"),
+        "speech_seconds": _("Voice heard (s)"),
+        "level_db": _("Level (dB)"),
+    }
     if results.script:
-        measures["agreement"] = "Script agreement"
-    names = [plotting.wrapped(name, 22) for name in results.classes]
+        measures["agreement"] = _("Script agreement")
+    names = [wrapped(name, 22) for name in results.classes]
     tallest = max(plotting.num_lines([name]) for name in names)
     figure = plotting.new_figure(0.75 + len(names) * max(0.38, 0.15 * tallest))
     panels = figure.subplots(1, len(measures), sharey=True, gridspec_kw={"wspace": 0.07})
     random = np.random.default_rng(0)
     for axes, (column, title) in zip(panels, measures.items(), strict=True):
         values = [
-            [row.number(column) for row in results.recordings if row["class"] == name]
+            [row.number(column) for row in recordings if row["class"] == name and row.get(column)]
             for name in results.classes
         ]
         for place, own in enumerate(values):

@@ -9,10 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from vcd_mandarin.findings import wording
+from vcd_mandarin.findings import phonemes, wording
+from vcd_mandarin.findings.layout import wrapped
 from vcd_mandarin.findings.results import Interval, Results
+from vcd_mandarin.findings.wording import _, method_title, sentences, term
 from vcd_mandarin.methods.registry import method_named
-from vcd_mandarin.report import labels, plotting
+from vcd_mandarin.report import plotting
 from vcd_mandarin.report.plotting import BLUE, GREY, INK, ORANGE, PALE, Plot
 from vcd_mandarin.report.syllables import Tile, shade_scale, tiles
 from vcd_mandarin.report.validation_tables import methods_in_order
@@ -22,51 +24,39 @@ _TILES_PER_ROW = 19
 
 
 def evidence_plots(results: Results) -> list[Plot]:
-    caption = "UAR with its 95% interval, from the same folds for every method."
+    caption = _("UAR with its 95% interval, from the same folds for every method.")
     if _has_matched(results):
-        caption += (
-            " Matched scores give the classes equal weight within each sex and decade of age, so that "
-            "those help little."
-        )
-    plots = [Plot("methods_compared", "The methods compared", caption, partial(_comparison, results))]
+        matched = _("Matched scores give the classes equal weight within each sex and decade of age.")
+        caption = sentences(caption, matched)
+    plots = [Plot("methods_compared", _("The methods compared"), caption, partial(_comparison, results))]
     if results.evidence:
         shown = [row["phoneme"] for row in results.evidence[:PHONEMES_SHOWN]]
-        caption = (
-            f"{len(shown)} of {labels.count(len(results.evidence), 'phoneme')}: any that are named, then "
-            "the largest gains, with 95% intervals. "
-            "Some gains are large by luck, so only a named phoneme counts: one whose gain "
-            f"survives correction for the number tried. {labels.key_to_marks(results, shown)}"
+        caption = _(
+            "{phonemes:of} phonemes: any that are named, then the largest gains, with 95% intervals. Some "
+            "gains are large by luck, so only a named phoneme counts: one whose gain survives correction for "
+            "the number tried.",
+            phonemes=(len(shown), len(results.evidence)),
         )
-        plots.append(
-            Plot(
-                "phoneme_gains",
-                "Single phonemes against the whole recording",
-                caption.strip(),
-                partial(_gains, results),
-            )
-        )
-    explored = "It is exploratory: it allows neither for the number tried nor for sex and age."
+        caption = sentences(caption, phonemes.key_to_marks(results, shown))
+        title = _("Single phonemes against the whole recording")
+        plots.append(Plot("phoneme_gains", title, caption, partial(_gains, results)))
+    explored = _("It is exploratory: it allows neither for the number tried nor for sex and age.")
     if results.script:
-        caption = (
+        caption = _(
             "The shade and the number are the UAR (%) on new patients from that syllable alone, by how the "
             "voice in it departs from the rest of the recording. Underlining marks a 95% interval above "
-            f"chance. {explored}"
+            "chance."
         )
-        plots.append(
-            Plot("script_syllables", "How much each syllable tells", caption, partial(_script, results))
-        )
-    else:
-        caption = (
+        title = _("How much each syllable tells")
+        plots.append(Plot("script_syllables", title, sentences(caption, explored), partial(_script, results)))
+    elif results.table("position_evidence", group=results.group):
+        caption = _(
             "With no script, the speech is cut into equal stretches. This is the UAR from each alone, with "
-            f"its 95% interval. {explored}"
+            "its 95% interval."
         )
+        title = _("How much each stretch of the speech tells")
         plots.append(
-            Plot(
-                "speech_stretches",
-                "How much each stretch of the speech tells",
-                caption,
-                partial(_stretches, results),
-            )
+            Plot("speech_stretches", title, sentences(caption, explored), partial(_stretches, results))
         )
     return plots
 
@@ -97,7 +87,7 @@ def _comparison(results: Results) -> Figure:
     methods = list(
         dict.fromkeys(method for group in groups for method in rows[group] if method != "majority")
     )
-    names = [plotting.wrapped(labels.method_title(method), 30) for method in methods]
+    names = [wrapped(method_title(method), 32) for method in methods]
     offset = 0.15 * _has_matched(results)
 
     figure = plotting.new_figure(1.25 + 0.22 * len(names) + 0.08 * plotting.num_lines(names))
@@ -114,7 +104,7 @@ def _comparison(results: Results) -> Figure:
         any_row = rows[group]["majority"]
         chance = axes.axvline(any_row.number("chance"), color=INK, ls="--", lw=0.7)
         axes.set(
-            title=f"{labels.GROUPS[group]} (n = {any_row['patients']})",
+            title=f"{term('group_title', group)} (n = {any_row['patients']})",
             xlabel="UAR",
             xlim=(0, 1),
             xticks=[0, 0.5, 1],
@@ -126,11 +116,11 @@ def _comparison(results: Results) -> Figure:
     panels[0].set_yticks(range(len(names)), names)
     panels[0].set_ylim(len(names) - 0.5, -0.5)
     key = {
-        "Primary result": Rectangle((0, 0), 1, 1, color=BLUE, alpha=0.1, lw=0),
-        "Uses the voice": _dot(BLUE),
-        "Voice-free": _dot(ORANGE, "s"),
+        _("Primary result"): Rectangle((0, 0), 1, 1, color=BLUE, alpha=0.1, lw=0),
+        _("Uses the voice"): _dot(BLUE),
+        _("For comparison"): _dot(ORANGE, "s"),
     }
-    key |= ({"Matched": _dot(GREY, filled=False)} if offset else {}) | {"Chance": chance}
+    key |= ({_("Matched"): _dot(GREY, filled=False)} if offset else {}) | {_("Chance"): chance}
     figure.legend(key.values(), key, loc="outside lower center", ncols=len(key))
     return figure
 
@@ -145,17 +135,17 @@ def _gains(results: Results) -> Figure:
     axes.axvline(0, color=INK, ls="--", lw=0.7)
     axes.set_yticks(
         range(len(rows)),
-        [f"{labels.marked_phone(results, row['phoneme'])}  (n = {row['patients']})" for row in rows],
+        [f"{phonemes.label(results, row['phoneme'])}  (n = {row['patients']})" for row in rows],
     )
     axes.set(
-        xlabel="Gain over the whole recording on the same patients (points of UAR)",
+        xlabel=_("Gain over the whole recording on the same patients (points of UAR)"),
         ylim=(len(rows) - 0.4, -0.6),
     )
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0)
     figure.legend(
         [_dot(BLUE), _dot(GREY, filled=False)],
-        ["Named", "Not shown to beat the whole recording"],
+        [_("Named"), _("Not shown to beat the whole recording")],
         loc="outside lower center",
         ncols=2,
     )
@@ -170,8 +160,8 @@ def _stretches(results: Results) -> Figure:
     values, lows, highs = zip(*(row.interval("uar") for row in rows), strict=True)
     axes.vlines(places, lows, highs, color=BLUE)
     axes.plot(places, values, "o", color=BLUE, ms=4.5)
-    axes.axhline(results.primary.number("chance"), color=INK, ls="--", lw=0.7, label="Chance")
-    axes.set(xlabel="Stretch of the speech, from first to last", ylabel="UAR", ylim=(0, 1), xticks=places)
+    axes.axhline(results.primary.number("chance"), color=INK, ls="--", lw=0.7, label=_("Chance"))
+    axes.set(xlabel=_("Stretch of the speech, from first to last"), ylabel="UAR", ylim=(0, 1), xticks=places)
     axes.grid(axis="y")
     axes.legend()
     plotting.in_percent(axes.yaxis)
@@ -182,7 +172,7 @@ def _lines_of(script: list[Tile]) -> list[list[tuple[float, Tile]]]:
     """Tiles with their place in each line. A phrase starts a new line unless it fits on the last."""
     lines: list[list[tuple[float, Tile]]] = [[]]
     place = 0.0
-    for _, members in itertools.groupby(script, lambda tile: tile.phrase):
+    for _phrase, members in itertools.groupby(script, lambda tile: tile.phrase):
         phrase = list(members)
         for index, tile in enumerate(phrase):
             if lines[-1] and place + (1 if index else len(phrase)) > _TILES_PER_ROW:
@@ -206,12 +196,14 @@ def _script(results: Results) -> Figure:
             write = partial(axes.text, left + 0.47, ha="center", va="center", in_layout=False)
             write(top + 0.26, tile.text, color=tile.ink, size=14 if len(tile.text) == 1 else 5.5)
             write(top + 0.56, wording.decimal(100 * tile.uar, 0), color=tile.ink, size=6)
-            write(top + 0.82, tile.units, color=GREY, size=5)
+            write(top + 0.82, tile.sound, color=GREY, size=5.5)
             if tile.is_clear:
                 axes.add_artist(Rectangle((left, top + 0.675), 0.94, 0.04, color=ORANGE, lw=0))
     axes.set(xlim=(0, _TILES_PER_ROW), ylim=(len(lines), -0.02))
     axes.set_axis_off()
-    label = "UAR from the syllable alone, starting at chance. Underlined: its 95% interval is above chance."
+    label = _(
+        "UAR from the syllable alone, starting at chance. Underlined: its 95% interval is above chance."
+    )
     figure.colorbar(
         ScalarMappable(shade_scale(results), plotting.SHADES), key, orientation="horizontal", label=label
     )

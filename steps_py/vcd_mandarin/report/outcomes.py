@@ -16,11 +16,18 @@ _CURVE_POINTS = np.linspace(0, 1, 501)
 class Outcomes:
     """Of the primary group. Labels index `classes`, which are those that the group has."""
 
-    recordings: list[Record]
+    cases: list[Record]  # one recording of each
     classes: list[str]
     truth: metrics.Truth
-    predicted: Ints  # (seeds, recordings)
-    probabilities: Floats  # (seeds, recordings, classes)
+    predicted: Ints  # (seeds, cases)
+    probabilities: Floats  # (seeds, cases, classes)
+
+    @property
+    def sizes(self) -> list[int]:
+        """The patients with a visit in each class."""
+        return [
+            len(set(self.truth.patients[self.truth.labels == label])) for label in range(len(self.classes))
+        ]
 
     @property
     def hits(self) -> Floats:
@@ -28,7 +35,7 @@ class Outcomes:
 
     @property
     def votes(self) -> Floats:
-        """(recordings, classes): the share of seeds that gave each class."""
+        """(cases, classes): the share of seeds that gave each class."""
         return np.asarray(np.eye(len(self.classes))[self.predicted].mean(axis=0))
 
     def confusion(self) -> Floats:
@@ -45,20 +52,22 @@ class Outcomes:
 
 
 def load_outcomes(results: Results) -> Outcomes:
-    recordings, classes = results.members(results.group), sorted(results.class_sizes(results.group))
-    # The table has a row per group, method, seed and recording, so only the wanted lines are parsed.
+    # The table has a row per group, method, seed and case, so only the wanted lines are parsed.
     wanted = "group\t", f"{results.group}\t{results.primary['method']}\t"
     with (results.exp / "results" / "predictions.tsv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader((line for line in file if line.startswith(wanted)), delimiter="\t"))
     rows.sort(key=lambda row: (int(row["seed"]), row["utterance"]))
+    utterances = {row["utterance"] for row in rows}
+    cases = [row for row in results.recordings if row["utterance"] in utterances]
+    classes = sorted({row["class"] for row in cases})
 
     predicted = np.array([classes.index(row["prediction"]) for row in rows])
     probabilities = np.array([[float(row[f"p_{name}"]) for name in classes] for row in rows])
-    labels = np.array([classes.index(row["class"]) for row in recordings])
+    labels = np.array([classes.index(row["class"]) for row in cases])
     return Outcomes(
-        recordings,
+        cases,
         classes,
-        metrics.make_truth(labels, np.array([row["speaker"] for row in recordings])),
-        predicted.reshape(-1, len(recordings)),
-        probabilities.reshape(-1, len(recordings), len(classes)),
+        metrics.make_truth(labels, np.array([row["speaker"] for row in cases])),
+        predicted.reshape(-1, len(cases)),
+        probabilities.reshape(-1, len(cases), len(classes)),
     )

@@ -1,10 +1,11 @@
 """The look that all figures share, and their files."""
 
-import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib.style
 from matplotlib import font_manager
@@ -14,8 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
-from vcd_mandarin.report.fonts import CHINESE_FONT, CHINESE_FONT_FILE, chinese_in
-from vcd_mandarin.report.labels import SIMULATED, text_width
+from vcd_mandarin.findings.finding import note
+from vcd_mandarin.findings.layout import wrapped
+from vcd_mandarin.report.fonts import CHINESE_FONT_FILE, chinese_font, chinese_in, truetype
 
 WIDTH = 7.2  # inches: two columns of a journal
 DPI = 300
@@ -23,9 +25,12 @@ DPI = 300
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
 INK, GREY, PALE = "#1c2733", "#6b7683", "#dfe4ea"
 SHADES = "Blues"
+_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
+_DASHES = ("-", "--", "-.", ":")
+_LATIN_FONT = "DejaVu Sans"
 
 _STYLE = {
-    "font.family": ["DejaVu Sans", CHINESE_FONT],
+    "pdf.fonttype": 42,  # TrueType, as journals ask
     "font.size": 8,
     "text.parse_math": False,  # a class may be called "$1$"
     "text.color": INK,
@@ -71,9 +76,9 @@ def in_percent(axis: Axis) -> None:
     axis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def wrapped(text: str, width: int) -> str:
-    """Lines of about `width` Latin letters."""
-    return textwrap.fill(text, max(1, width * len(text) // max(text_width(text), 1)))
+def class_style(number: int) -> tuple[str, str]:
+    """A class's colour and line style, which are the same in every figure."""
+    return _COLOURS[number % len(_COLOURS)], _DASHES[number % len(_DASHES)]
 
 
 def num_lines(texts: list[str]) -> int:
@@ -81,21 +86,37 @@ def num_lines(texts: list[str]) -> int:
 
 
 def save_plot(plot: Plot, folder: Path, simulated: bool) -> None:
-    if CHINESE_FONT not in font_manager.get_font_names():
+    if chinese_font() not in font_manager.get_font_names():
         font_manager.fontManager.addfont(CHINESE_FONT_FILE)
     # The defaults come first, so that a user's matplotlibrc changes nothing.
-    with matplotlib.style.context(["default", _STYLE]):
-        figure = plot.draw()
+    with matplotlib.style.context(["default", _STYLE, {"font.family": [_LATIN_FONT, chinese_font()]}]):
+        figure, title = plot.draw(), plot.title
         FigureCanvasAgg(figure)
         if simulated:
-            warning = wrapped(SIMULATED, int(14 * figure.get_figwidth()))
-            figure.suptitle(warning, color=RED, fontsize=7.5)
-        title = {"Title": f"{plot.title}. {SIMULATED}" if simulated else plot.title}
-        figure.savefig(folder / f"{plot.name}.png", dpi=DPI, metadata=title)
+            warning = str(note("simulated"))
+            figure.suptitle(wrapped(warning, int(14 * figure.get_figwidth())), color=RED, fontsize=7.5)
+            title = f"{title}. {warning}"
+        figure.savefig(folder / f"{plot.name}.png", dpi=DPI, metadata={"Title": title})
         figure.set_layout_engine("none")
-        # Journals ask for TrueType fonts, but the Chinese one has PostScript outlines.
-        has_chinese = any(chinese_in(text.get_text()) for text in figure.findobj(Text))
-        with matplotlib.rc_context({"pdf.fonttype": 3 if has_chinese else 42}):
+        with _truetype_only(figure):
             # In memory, since the PDF writer hides a full disk behind an error of its own.
-            figure.savefig(pdf := BytesIO(), format="pdf", dpi=DPI, metadata=title | {"CreationDate": None})
+            figure.savefig(
+                pdf := BytesIO(), format="pdf", dpi=DPI, metadata={"Title": title, "CreationDate": None}
+            )
         (folder / f"{plot.name}.pdf").write_bytes(pdf.getvalue())
+
+
+@contextmanager
+def _truetype_only(figure: Figure) -> Iterator[None]:
+    """Sets the figure's Chinese text in a TrueType font, whose file lasts as long as this context."""
+    texts = [text for text in figure.findobj(Text) if chinese_in(text.get_text())]
+    characters = chinese_in("".join(text.get_text() for text in texts))
+    with TemporaryDirectory() as folder:
+        if characters:
+            # Matplotlib remembers fonts by name, so each goes by that of its own folder.
+            file = Path(folder, "subset.ttf")
+            file.write_bytes(truetype(characters, "NotoSansCJK-Subset"))
+            font_manager.fontManager.ttflist.append(font_manager.FontEntry(str(file), name=folder))
+            for text in texts:
+                text.set_fontfamily([_LATIN_FONT, folder])
+        yield

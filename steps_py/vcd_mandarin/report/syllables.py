@@ -7,7 +7,9 @@ import matplotlib
 from matplotlib.colors import Normalize, to_hex
 
 from vcd_mandarin.findings.results import Results
+from vcd_mandarin.findings.wording import pronunciation
 from vcd_mandarin.report.plotting import INK, SHADES
+from vcd_mandarin.script.pinyin import pinyin_of
 
 _DARK = 0.6
 
@@ -15,7 +17,7 @@ _DARK = 0.6
 @dataclass(frozen=True)
 class Tile:
     text: str
-    units: str
+    sound: str
     phrase: int
     uar: float
     is_clear: bool  # its interval lies above chance
@@ -45,9 +47,16 @@ def tiles(results: Results) -> list[Tile]:
     for syllable, row in zip(
         results.script.syllables, results.table("position_evidence", group=results.group), strict=True
     ):
-        uar, low, _ = row.interval("uar")
+        uar, low = row.number("uar"), row.number("uar_low")
         colours = ("#ffffff", INK) if math.isnan(uar) else shade(float(scale(uar)))
         found.append(
-            Tile(syllable.text, " ".join(syllable.readings[0]), syllable.phrase, uar, low > chance, *colours)
+            Tile(
+                syllable.text,
+                pronunciation(pinyin_of(*syllable.readings[0])),
+                syllable.phrase,
+                uar,
+                low > chance,
+                *colours,
+            )
         )
     return found

@@ -1,11 +1,17 @@
 """A table, which the page shows as text and a workbook holds as numbers."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from vcd_mandarin.findings import wording
-from vcd_mandarin.findings.wording import MISSING, decimal
+from vcd_mandarin.findings.wording import (
+    MISSING,
+    N_,
+    _,
+    decimal,
+)
 
 
 @dataclass(frozen=True)
@@ -25,25 +31,37 @@ def _pair(mean: str, sd: str, unit: str) -> str:
     return mean if mean == MISSING else f"{mean}{unit}" if sd == MISSING else f"{mean} ± {sd}{unit}"
 
 
-def _with_range(show: Callable[[float], str], unit: str) -> Callable[[float, float, float], str]:
+def _with_range(show: Callable[[float], str], unit: str = "") -> Callable[[float, float, float], str]:
     def text(value: float, low: float, high: float) -> str:
         if show(value) == MISSING:
             return MISSING
-        return show(value) + unit + (f" ({show(low)} to {show(high)})" if show(low) != MISSING else "")
+        if show(low) == MISSING:
+            return show(value) + unit
+        return _("{value} ({low} to {high})", value=show(value) + unit, low=show(low), high=show(high))
 
     return text
 
 
-_ENDS = ("", "95% CI from", "95% CI to")
+def _measured(value: float) -> str:
+    return decimal(value, 0 if abs(value) >= 100 else 1)
+
+
+_ENDS = ("", N_("95% CI from"), N_("95% CI to"))
+_SPREAD = (N_("mean"), N_("SD"))
+_POINTS_FORMAT = "+0.0%;-0.0%;0.0%"
 TEXT = Kind(str, "General")
-COUNT = Kind("{:,}".format, "0")
+COUNT = Kind(lambda count: MISSING if math.isnan(count) else f"{count:,.0f}", "0")
+MEAN_COUNT = Kind(decimal, "0.0")
 PERCENT = Kind(wording.percent, "0.0%")
+POINTS = Kind(wording.points, _POINTS_FORMAT)
 SCORE = Kind(lambda value: decimal(value, 2), "0.000")
 P_VALUE = Kind(wording.p_value, "0.000")
-MEAN_SD = Kind(_with_spread(1, ""), "0.0", ("mean", "SD"))
-PERCENT_SD = Kind(_with_spread(100, "%"), "0.0%", ("mean", "SD"))
+MEAN_SD = Kind(_with_spread(1, ""), "0.0", _SPREAD)
+PERCENT_SD = Kind(_with_spread(100, "%"), "0.0%", _SPREAD)
 PERCENT_CI = Kind(_with_range(lambda share: decimal(100 * share), "%"), "0.0%", _ENDS)
-POINTS_CI = Kind(_with_range(wording.points, ""), "+0.0%;-0.0%;0.0%", _ENDS)
+POINTS_CI = Kind(_with_range(wording.points), _POINTS_FORMAT, _ENDS)
+SCORE_CI = Kind(_with_range(SCORE.show), "0.000", _ENDS)
+QUARTILES = Kind(_with_range(_measured), "0.0", (N_("median"), N_("lower quartile"), N_("upper quartile")))
 
 
 @dataclass(frozen=True)
@@ -75,7 +93,8 @@ class Table:
     columns: list[Column]
     lines: list[Line] = field(default_factory=list)
     note: str = ""
-    section_title: str = "Group"
+    section_title: str = field(default_factory=lambda: _("Group"))
 
     def add(self, *values: Any, section: str = "", stressed: bool = False) -> None:
-        self.lines.append(Line(values, section, stressed))
+        """Columns beyond the last of `values` stay empty."""
+        self.lines.append(Line([*values, *[None] * (len(self.columns) - len(values))], section, stressed))

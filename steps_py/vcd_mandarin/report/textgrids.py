@@ -6,10 +6,12 @@ from pathlib import Path
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from vcd_mandarin.arrays import Ints
+from vcd_mandarin.features.recording import LEFT_OUT
+from vcd_mandarin.findings.finding import note
 from vcd_mandarin.findings.results import Record, Results
+from vcd_mandarin.findings.wording import _
 from vcd_mandarin.phones import read_phones
 from vcd_mandarin.report.archives import open_archive, runs
-from vcd_mandarin.report.labels import SIMULATED
 
 FOLDER = "textgrids"
 
@@ -34,6 +36,7 @@ def write_textgrids(results: Results, recordings: Sequence[Record]) -> None:
     }
     if results.script:
         texts = dict(enumerate(syllable.text for syllable in results.script.syllables))
+        texts[LEFT_OUT] = _("Left out")
         tiers["syllables"] = open_archive(aligned / "positions.scp"), texts
     for row in recordings:
         duration = row.number("duration")
@@ -42,7 +45,7 @@ def write_textgrids(results: Results, recordings: Sequence[Record]) -> None:
             for name, (archive, names) in tiers.items()
         }
         if results.simulated:
-            intervals["note"] = [(0, duration, SIMULATED)]
+            intervals["note"] = [(0, duration, str(note("simulated")))]
         (results.data / textgrid_path(row["utterance"])).write_text(
             _formatted(intervals, duration), encoding="utf-8"
         )
@@ -50,9 +53,9 @@ def write_textgrids(results: Results, recordings: Sequence[Record]) -> None:
 
 def _intervals(labels: Ints, names: dict[int, str], shift: float, duration: float) -> list[Interval]:
     """They cover the recording: the last one takes in the samples after the last frame."""
-    starts = [(round(start * shift, 6), names.get(label, "")) for start, _, label in runs(labels)]
+    starts = [(round(start * shift, 6), names.get(label, "")) for start, _stop, label in runs(labels)]
     starts = [(time, name) for time, name in starts if time < duration]
-    ends = [*(time for time, _ in starts[1:]), duration]
+    ends = [*(time for time, _name in starts[1:]), duration]
     return [(start, end, name) for (start, name), end in zip(starts, ends, strict=True)]
 
 

@@ -9,7 +9,9 @@ from typing import Any
 
 import xlsxwriter
 
-from vcd_mandarin.report.labels import SIMULATED, text_width
+from vcd_mandarin.findings.finding import note
+from vcd_mandarin.findings.layout import text_width
+from vcd_mandarin.findings.wording import _
 from vcd_mandarin.report.table import Column, Line, Table
 
 _MIN_WIDTH, _MAX_WIDTH = 12, 60
@@ -26,7 +28,7 @@ def write_workbook(path: Path, sheets: dict[str, Table], simulated: bool) -> Non
 
 def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
     columns, rows = _flattened(table)
-    preamble = [SIMULATED] * simulated + [table.title]
+    preamble = [str(note("simulated")), table.title] if simulated else [table.title]
     for row, text in enumerate(preamble):
         sheet.write_string(row, 0, text, book.add_format({"bold": True}))
     top = len(preamble) + 1
@@ -58,13 +60,17 @@ def _storable(text: str) -> str:
 
 def _flattened(table: Table) -> tuple[list[Column], list[list[Any]]]:
     """With a column for the sections, and one for each part of a value."""
-    has_sections = any(line.section for line in table.lines)
-    columns = [Column(table.section_title)] * has_sections + [
-        Column(f"{column.title}, {part}" if part else column.title, column.kind)
+    columns = [
+        Column(
+            _("{title}, {part:term}", title=column.title, part=part) if part else column.title, column.kind
+        )
         for column in table.columns
         for part in column.kind.parts or [""]
     ]
-    return columns, [[line.section] * has_sections + _cells(table.columns, line) for line in table.lines]
+    if not any(line.section for line in table.lines):
+        return columns, [_cells(table.columns, line) for line in table.lines]
+    rows = [[line.section, *_cells(table.columns, line)] for line in table.lines]
+    return [Column(table.section_title), *columns], rows
 
 
 def _cells(columns: Sequence[Column], line: Line) -> list[Any]:

@@ -78,7 +78,14 @@ STAGES = {
     ),
     "7": Stage(
         7,
-        writes=("exp/report.html", "exp/figures", "exp/tables", "data/textgrids", "data/review.xlsx"),
+        writes=(
+            "exp/report.html",
+            "exp/methods.txt",
+            "exp/figures",
+            "exp/tables",
+            "data/textgrids",
+            "data/review.xlsx",
+        ),
         reads=(*_COHORT, *_RANKING, *_VALIDATED, "exp/aligned", "exp/model"),
         for_people=True,
     ),

@@ -1,6 +1,7 @@
 """The text that everyone read, as syllables in AISHELL-1's units, and how it is looked for in a recording."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -36,10 +37,13 @@ class Script:
     @property
     def phones(self) -> set[str]:
         """The same in the acoustic model's phones."""
+        return self.phones_of(self.units)
+
+    def phones_of(self, units: Iterable[str]) -> set[str]:
         if not self.spellings:
-            return self.units
+            return set(units)
         # These initials are silent, and are spelled by any vowel that can begin a syllable.
-        spoken = self.units - {"aa", "ee", "oo"}
+        spoken = set(units) - {"aa", "ee", "oo"}
         return {phone for unit in spoken for phone in self.spellings.get(unit, [])}
 
     def to_json(self) -> str:
