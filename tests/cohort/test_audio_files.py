@@ -2,14 +2,18 @@
 
 import os
 import struct
+import subprocess
+import sys
+import tracemalloc
 
-import av
 import numpy as np
+import parselmouth
 import pytest
 import soundfile
 from scipy.signal import lfilter
 
-from tests.cohort.clinic import prepare_files, table, voice
+from tests.cohort.clinic import prepare_files, run_step, table, voice
+from tests.cohort.recorders import chunk, nsp, write
 
 
 def read(path, *options):
@@ -20,28 +24,6 @@ def error_db(samples, expected):
     """Away from the edges, where a resampler rings."""
     inner = slice(400, len(expected) - 400)
     return 10 * np.log10(np.mean((samples[inner] - expected[inner]) ** 2) / np.mean(expected**2))
-
-
-def write_m4a(path, samples, rate):
-    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("aac", rate=rate, layout="mono")
-        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), format="fltp", layout="mono")
-        frame.sample_rate, frame.pts = rate, 0
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-
-
-def write_nsp(path, samples, rate):
-    data = np.rint(samples * 32768).astype("<i2").tobytes()
-    header = b"Jan  1 00:00:00 2020" + struct.pack("<IIhh", rate, len(samples), 32767, -1)
-    chunks = b"HEDR" + struct.pack("<I", len(header)) + header + b"SDA_" + struct.pack("<I", len(data)) + data
-    path.write_bytes(b"FORMDS16" + struct.pack("<I", len(chunks)) + chunks)
-
-
-def write(path, samples, rate=16000, **options):
-    {".m4a": write_m4a, ".nsp": write_nsp}.get(path.suffix.lower(), soundfile.write)(
-        path, samples, rate, **options
-    )
-    return path
 
 
 @pytest.mark.parametrize(
@@ -108,18 +90,133 @@ def test_a_microphone_beside_an_electroglottograph_needs_a_channel(clinic):
     clinic.record("01.wav", np.c_[contact, microphone])
     assert "--channel" in clinic.refusal(exclude_bad_recordings=True)
     assert "no channel 3" in clinic.refusal("--channel", 3)
-    clinic.prepare("--channel", 2)
+    clinic.prepare("--channel", 2, task="speech")
     samples, _ = soundfile.read(clinic.out / "wav" / f"{clinic.cohort()['01.wav']['utterance']}.wav")
     assert error_db(samples, microphone) < -55
 
 
-@pytest.mark.parametrize("suffix", ["wav", "rf64", "aiff", "flac", "mp3", "ogg", "m4a", "nsp"])
+SUFFIXES = ("wav", "w64", "caf", "aiff", "flac", "mp3", "aac", "ogg", "m4a", "wma", "mka", "nsp")
+
+
+@pytest.mark.parametrize("suffix", [*SUFFIXES, "rf64", "au", "nist", "wv", "webm", "avi"])
 def test_a_truncated_file_is_never_used(tmp_path, suffix):
     path = write(tmp_path / f"a.{suffix}", voice(0, seconds=6))
+    assert len(read(path)) == pytest.approx(96000, abs=2500)
     whole = path.read_bytes()
-    for size in len(whole) * 2 // 3, 44 + 4096:
+    for size in len(whole) * 2 // 3, len(whole) * 9 // 10, 44 + 4096:
         path.write_bytes(whole[:size])
         assert str(read(path)) in ("truncated", "unreadable")
+
+
+def test_a_cut_mp3_without_a_length_header_is_refused(tmp_path):
+    path = write(tmp_path / "a.mp3", voice(0, seconds=3))
+    headless = path.read_bytes().replace(b"Xing", bytes(4))
+    path.write_bytes(headless)
+    assert len(read(path)) >= 48000
+    path.write_bytes(headless[: len(headless) // 2])
+    assert read(path) == "truncated"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("tail", [bytes(3000), b"TAG" + b"a title".ljust(125)], ids=["zeros", "tag"])
+def test_bytes_after_the_sound_change_nothing(tmp_path, suffix, tail):
+    path = write(tmp_path / f"a.{suffix}", voice(0))
+    expected = read(path)
+    path.write_bytes(path.read_bytes() + tail)
+    samples = read(path)
+    assert len(samples) == pytest.approx(len(expected), abs=1200)
+    assert np.array_equal(samples[:15000], expected[:15000])
+
+
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24"])
+@pytest.mark.parametrize("error", [-5000, 8, 5000])
+def test_only_the_size_of_the_sound_matters_in_a_wav_header(tmp_path, subtype, error):
+    data = bytearray(write(tmp_path / "a.wav", voice(0), subtype=subtype).read_bytes())
+    data[4:8] = struct.pack("<I", len(data) + error)
+    (tmp_path / "a.wav").write_bytes(data + chunk(b"LIST", bytes(900))[:100])
+    assert len(read(tmp_path / "a.wav")) == 16000
+
+
+def test_a_header_that_hides_most_of_the_sound_is_refused(tmp_path):
+    data = bytearray(write(tmp_path / "a.wav", voice(0)).read_bytes())
+    data[40:44] = struct.pack("<I", 8192)
+    (tmp_path / "a.wav").write_bytes(data)
+    assert read(tmp_path / "a.wav") == "unreadable"
+
+
+def test_a_hole_in_the_middle_is_no_harmless_flaw(tmp_path):
+    path = write(tmp_path / "a.flac", voice(0, seconds=3))
+    data = path.read_bytes()
+    path.write_bytes(data[:9000] + bytes(8000) + data[17000:])
+    assert str(read(path)) in ("truncated", "unreadable")
+
+
+@pytest.mark.parametrize("names", [[b"SDA_"], [b"SD_B"], [b"SDA_", b"SD_B"]])
+@pytest.mark.parametrize(
+    "extra", [b"", chunk(b"NOTE", "王小明.".encode("big5")), chunk(b"MKA_", b"\x64\0\0\0marker.")]
+)
+def test_nsp_channels_are_those_that_praat_reads(tmp_path, names, extra):
+    path = tmp_path / "a.nsp"
+    path.write_bytes(nsp({name: voice(seed) for seed, name in enumerate(names)}, 16000, extra))
+    (sound,) = parselmouth.praat.call("Read from file", str(path))
+    assert sound.n_channels == len(names)
+    for number, expected in enumerate(sound.values, 1):
+        assert np.array_equal(read(path, "--channel", number), expected)
+
+
+def test_two_nsp_channels_follow_the_rule_for_channels_and_must_both_be_there(tmp_path):
+    path, apart = tmp_path / "a.nsp", nsp({b"SDA_": voice(0), b"SD_B": voice(1)}, 16000)
+    for data in apart, nsp({b"SDAB": np.c_[voice(0), voice(1)]}, 16000):
+        path.write_bytes(data)
+        assert read(path) == "channel not chosen"
+        assert error_db(read(path, "--channel", 2), voice(1)) < -55
+    path.write_bytes(apart[: apart.index(b"SD_B")])
+    assert read(path) == "truncated"
+
+
+def test_the_odd_files_of_a_real_clinic_each_get_their_row(tmp_path, shared):
+    folder = shared.parent / "cases/files"
+    found = prepare_files(tmp_path / "out", folder, "--channel", 1)
+    outcome = {
+        name.removeprefix(f"{folder}/"): it if isinstance(it, str) else round(len(it) / 16000, 1)
+        for name, it in found.items()
+    }
+    assert outcome == {
+        **dict.fromkeys(["cut.caf", "cut.w64", "cut.wav"], "truncated"),
+        **dict.fromkeys(["two_channels.nsp", "channel_b.nsp", "padded_note.nsp", "marker_first.nsp"], 2.0),
+        **{"trailing_zeros.mp3": 2.1, "joined.mp3": 4.2, "riff_size_too_big.wav": 2.0},
+        **{"video.avi": 1.7, "video.mkv": 2.3, "video.wmv": 2.0, "phone.3ga": 1.5},
+    }
+
+
+def test_a_folder_gives_every_file_that_holds_sound_whatever_its_name(tmp_path):
+    folder = tmp_path / "new"
+    folder.mkdir()
+    write(folder / "a.wav", voice(0)).rename(folder / "REC001")
+    write(folder / "a.mp3", voice(1)).rename(folder / "REC002.dat")
+    (folder / "broken.avi").write_bytes(b"RIFF")
+    (folder / "labels.csv").write_text("file,diagnosis\n" * 50)
+    (folder / "photo.jpg").write_bytes(np.random.default_rng(0).bytes(50000))
+    found = prepare_files(tmp_path / "out", folder)
+    assert sorted(name.removeprefix(f"{folder}/") for name in found) == ["REC001", "REC002.dat", "broken.avi"]
+
+
+def test_a_long_file_never_lies_in_memory_at_its_own_rate(tmp_path):
+    stereo = np.tile(np.outer(voice(0, 96000), [1, 0.5]), (30, 1))
+    path = write(tmp_path / "a.wav", stereo, 96000, subtype="PCM_24")
+    tracemalloc.start()
+    run_step("prepare-audio", tmp_path / "out", path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(table(tmp_path / "out/key.tsv")) == 1 and peak < stereo.size * 4
+
+
+def test_a_plain_wav_is_read_without_ffmpeg(tmp_path):
+    path = write(tmp_path / "a.wav", voice(0, 44100), 44100)
+    argv = [sys.executable, "-X", "importtime", "-m", "vcd_mandarin", "prepare-audio", tmp_path / "out", path]
+    lines = subprocess.run(argv, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "soxr" in imported and not imported & {"av", "scipy", "soundfile", "parselmouth"}
 
 
 @pytest.mark.parametrize("size", [0, 0x7FFFF000, 0xFFFFFFFF])

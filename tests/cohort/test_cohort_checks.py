@@ -198,19 +198,12 @@ def test_a_mix_of_recorders_in_every_class_is_no_confound(clinic):
     assert enlarge(clinic, record) == ""
 
 
-def test_a_quieter_mp3_copy_under_another_patient_is_pointed_out(clinic):
-    clinic.record("04.wav", 0.5 * voice(1, 44100), 44100, format="MP3")
-    (line,) = [line for line in clinic.prepare().splitlines() if "listen to" in line]
-    assert "02.wav" in line and "04.wav" in line
-    assert "look like copies (1 pair)" in stored_warnings(clinic)
-
-
 @pytest.mark.parametrize(("sheet", "recordings", "patients"), [("types", 318, 281), ("detect", 943, 872)])
 def test_real_patients_sheets_pass_as_they_are(clinic, shared, sheet, recordings, patients):
     clinic.audio = shared / "svd/audio"
     summary = clinic.prepare(sheet=shared / f"svd/{sheet}.csv")
     assert summary.startswith(f"{recordings} recordings of {patients} patients")
-    assert len(clinic.reasons()) == 943 - recordings and "copies" not in summary
+    assert len(clinic.reasons()) == 943 - recordings
 
 
 def test_prediction_decodes_as_the_study_did_and_keeps_the_order_given(clinic, monkeypatch):

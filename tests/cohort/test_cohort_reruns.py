@@ -4,6 +4,7 @@ import errno
 import hashlib
 import itertools
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -13,17 +14,18 @@ from hypothesis import strategies as st
 
 from tests.cohort.clinic import contents, voice
 from vcd_mandarin.cohort import convert
-from vcd_mandarin.cohort.pseudonyms import make_ids
+from vcd_mandarin.cohort.pseudonyms import Recorded, make_ids
 
 PATIENTS = st.sampled_from(["1", "1_2", "13_1", "1-2", "01", "a b", "王", "p"])
 DIGESTS = st.integers(0, 30).map(lambda number: hashlib.sha256(bytes([number])).hexdigest())
-RECORDINGS = st.lists(st.tuples(PATIENTS, DIGESTS), max_size=12)
-DISTINCT = st.lists(st.tuples(PATIENTS, DIGESTS), max_size=12, unique_by=lambda recording: recording[1])
+RECORDING = st.builds(Recorded, PATIENTS, DIGESTS, st.sampled_from(["a", "b"]))
+RECORDINGS = st.lists(RECORDING, max_size=12)
+DISTINCT = st.lists(RECORDING, max_size=12, unique_by=lambda recording: recording.digest)
 seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 
 
 def key_of(recordings):
-    return dict(zip(make_ids(recordings, {}), (patient for patient, _ in recordings), strict=True))
+    return dict(zip(make_ids(recordings, {}), recordings, strict=True))
 
 
 @seeded
@@ -31,7 +33,7 @@ def key_of(recordings):
 def test_ids_are_unique_group_by_patient_and_sort_as_kaldi_needs(recordings, earlier):
     ids = make_ids(recordings, key_of(earlier))
     speakers = [utterance.split("-")[0] for utterance in ids]
-    patients = [patient for patient, _ in recordings]
+    patients = [recording.patient for recording in recordings]
     assert len(set(ids)) == len(recordings)
     assert len(set(speakers)) == len(set(patients)) == len(set(zip(speakers, patients, strict=True)))
     assert sorted(ids) == [utterance for _, utterance in sorted(zip(speakers, ids, strict=True))]
@@ -39,17 +41,46 @@ def test_ids_are_unique_group_by_patient_and_sort_as_kaldi_needs(recordings, ear
 
 @seeded
 @given(DISTINCT)
-def test_ids_depend_on_neither_patient_ids_nor_row_order(recordings):
-    renamed = [(f"chart {patient[::-1]}", digest) for patient, digest in reversed(recordings)]
+def test_ids_depend_on_neither_names_nor_row_order(recordings):
+    renamed = [
+        Recorded(f"chart {who[::-1]}", digest, label.upper()) for who, digest, label in recordings[::-1]
+    ]
     assert make_ids(renamed, {})[::-1] == make_ids(recordings, {})
 
 
 @seeded
 @given(DISTINCT, st.integers(0, 12), st.booleans())
 def test_ids_survive_added_and_removed_rows_and_corrected_patient_ids(recordings, cut, rename):
-    edited = [(patient + "x" * rename, digest) for patient, digest in recordings]
+    edited = [Recorded(patient + "x" * rename, digest, "c") for patient, digest, _ in recordings]
     assert make_ids(edited, key_of(recordings[:cut]))[:cut] == make_ids(recordings[:cut], {})
     assert make_ids(edited[cut:], key_of(recordings)) == make_ids(recordings, {})[cut:]
+
+
+def test_no_part_of_an_id_can_be_worked_out_without_every_recording_and_class():
+    cohort = [Recorded(str(n), hashlib.sha256(bytes([n])).hexdigest(), "ab"[n % 2]) for n in range(12)]
+
+    def parts(recordings):
+        return {part for utterance in make_ids(recordings, {}) for part in utterance.split("-")}
+
+    all_audio = [recording._replace(label="") for recording in cohort]
+    one_class_wrong = [cohort[0]._replace(label="b"), *cohort[1:]]
+    for known in cohort[:1], cohort[:-1], all_audio, one_class_wrong:
+        assert not parts(known) & parts(cohort)
+    assert not any(part[-10:] in recording.digest for part in parts(cohort) for recording in cohort)
+
+
+def test_a_run_of_the_first_release_keeps_its_ids(clinic):
+    clinic.prepare()
+    expected = {}
+    for line in (clinic.out / "utt2hash").read_text().splitlines():
+        utterance, digest = line.split()
+        speaker = utterance.split("-")[0]
+        expected[utterance] = f"p{speaker[:0:-1]}-{digest[:10]}"
+    for name in "key.tsv", "utt2hash":
+        text = (clinic.out / name).read_text()
+        (clinic.out / name).write_text(re.sub(r"p\w{10}-\w{10}", lambda match: expected[match[0]], text))
+    clinic.prepare()
+    assert {row["utterance"] for row in clinic.cohort().values()} == set(expected.values())
 
 
 def test_a_patient_keeps_the_pseudonym_when_the_recording_is_replaced(clinic):

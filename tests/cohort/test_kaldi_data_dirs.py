@@ -137,3 +137,22 @@ def test_ctrl_c_ends_the_step_and_its_commands(clinic):
             break
         time.sleep(0.02)
     assert not state and not clinic.out.exists()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["cat audio/02.wav /dev/zero | head -c 32044", "false | cat audio/02.wav", "cat audio/02.wav; false"],
+)
+def test_a_pipe_whose_output_is_whole_is_read_as_in_kaldi(clinic, command):
+    run_step("prepare-data", *arguments(clinic, **{"wav.scp": f"r1 audio/01.wav\nr2 {command} |\n"}))
+    assert np.array_equal(samples(clinic, "14-a"), soundfile.read(clinic.audio / "02.wav")[0][8000:])
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [("head -c 30000 audio/02.wav; false", "failed"), ("cat cut.wav | cat", "cut.wav, which is truncated")],
+)
+def test_a_pipe_hides_neither_a_failure_nor_a_cut_off_file(clinic, command, message):
+    (clinic.root / "cut.wav").write_bytes((clinic.audio / "02.wav").read_bytes()[:30000])
+    with pytest.raises(UserError, match=message):
+        run_step("prepare-data", *arguments(clinic, **{"wav.scp": f"r1 audio/01.wav\nr2 {command} |\n"}))

@@ -70,6 +70,26 @@ def test_a_recording_that_gives_no_frames_is_named(tmp_path, parts, voices):
     assert not (tmp_path / "ppg/ppg.scp").exists()
 
 
+def test_a_cut_off_recording_is_named_however_wav_scp_reaches_it(tmp_path, voices, model):
+    whole = (voices / "long.wav").read_bytes()
+    (tmp_path / "cut.wav").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "cut.ark").write_bytes(b"a " + whole + b"b " + whole[: len(whole) // 2])
+    sources = {
+        "a": "{}/cut.ark:2",
+        "b": f"{{}}/cut.ark:{len(whole) + 4}",
+        "c": "{}/cut.wav",
+        "d": "cat {}/cut.wav |",
+    }
+    wav_scp = "".join(f"{key} {source.format(tmp_path)}\n" for key, source in sources.items())
+    write_files(tmp_path, {"data/wav.scp": wav_scp})
+    message = refusal("make_ppg.sh", tmp_path / "data", model, tmp_path / "ppg")
+    assert [line.split(":")[0].strip() for line in message.splitlines() if "truncated" in line] == [
+        "b",
+        "c",
+        "d",
+    ]
+
+
 @pytest.mark.parametrize(
     ("wav_scp", "words"), [("a x.wav\na y.wav\n", "a is listed more than once"), ("a gone.wav\n", "gone.wav")]
 )

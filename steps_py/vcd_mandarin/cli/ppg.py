@@ -49,10 +49,13 @@ def _read_table(path: Path) -> dict[str, str]:
 
 
 def _write_lists(data: Path, work: Path) -> None:
-    utterances = _read_table(data / "wav.scp")
+    from vcd_mandarin.cohort.pipes import refuse_cut_off
+
+    utterances = recordings = _read_table(data / "wav.scp")
     if (data / "segments").exists():
-        write_keyed(work / "recordings.scp", utterances)
+        write_keyed(work / "recordings.scp", recordings)
         utterances = _read_table(data / "segments")
+    refuse_cut_off(data, recordings, utterances if utterances is not recordings else {})
     write_keyed(work / "utterances", utterances)
 
 

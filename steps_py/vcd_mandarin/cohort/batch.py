@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vcd_mandarin.cohort.convert import Converter
 from vcd_mandarin.cohort.data_dir import scratch_beside, write_data_dir
-from vcd_mandarin.cohort.folder import files_under, is_audio
+from vcd_mandarin.cohort.folder import files_under, recordings_among
 from vcd_mandarin.cohort.records import Entry, Listing
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.errors import UserError
@@ -17,7 +17,7 @@ def list_audio(paths: Sequence[str]) -> Listing:
     for path in paths:
         if not Path(path).is_dir():
             files.append(path)
-        elif found := [file for file in files_under(Path(path)) if is_audio(file)]:
+        elif found := recordings_among(Path(path), files_under(Path(path))):
             files += [f"{path.rstrip('/')}/{file}" for file in found]
         else:
             raise UserError(f"{path} holds no audio files (such as .wav, .flac, .mp3 or .m4a)")

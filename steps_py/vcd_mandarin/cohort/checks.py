@@ -1,6 +1,5 @@
 """Checks across entries, and the decision between stopping and excluding."""
 
-import itertools
 import re
 from collections import defaultdict
 
@@ -16,8 +15,6 @@ from vcd_mandarin.cohort.words import closest, counted, fold, nearest, quoted
 from vcd_mandarin.errors import UserError, raise_problems
 
 MAX_CLASSES = 50
-# The share of a passage that may also lie in its neighbour, as padded segments do.
-MAX_OVERLAP = 0.25
 _BAD_RECORDING = {
     *(Reason.MISSING, Reason.UNREADABLE, Reason.TRUNCATED, Reason.SILENT),
     *(Reason.TOO_SHORT, Reason.TOO_LONG, Reason.DUPLICATE),
@@ -48,39 +45,6 @@ def screen_diagnoses(listing: Listing, settings: CohortSettings) -> None:
             written = f', only "{entry.diagnosis}"' if entry.diagnosis else ""
             listing.complain(
                 f"no diagnosis{written}; fill it in, or give --exclude-undiagnosed true", entry.place
-            )
-
-
-def screen_overlaps(listing: Listing) -> None:
-    """One file may hold several patients, but no moment of one channel belongs to two."""
-    passages = defaultdict(list)
-    for entry in listing.usable():
-        if entry.sound:
-            passages[entry.source, entry.passage.channel].append(entry)
-    for found in passages.values():
-        found.sort(key=lambda entry: entry.passage.start)
-        for first, second in itertools.pairwise(found):
-            shared = first.passage.start + first.decoded.duration - second.passage.start
-            if first.speaker != second.speaker and shared > second.decoded.duration * MAX_OVERLAP:
-                for entry, other in (first, second), (second, first):
-                    detail = (
-                        f"overlaps the passage of patient {other.speaker} in {other.place}; correct the times"
-                    )
-                    entry.reject(Reason.DUPLICATE, detail)
-
-
-def screen_duplicates(listing: Listing) -> None:
-    """Of rows that agree, the first stays. If they disagree, nothing says which is right, and none stays."""
-    copies = defaultdict(list)
-    for entry in listing.usable():
-        if entry.sound:
-            copies[entry.sound.digest].append(entry)
-    for first, *others in copies.values():
-        agree = all((entry.speaker, entry.label) == (first.speaker, first.label) for entry in others)
-        for entry, twin in [(entry, first) for entry in others] + ([] if agree else [(first, others[0])]):
-            whose = "" if twin.speaker == entry.speaker else f", which is patient {twin.speaker}'s"
-            entry.reject(
-                Reason.DUPLICATE, f'is the same audio as "{twin.file}" in {twin.place}{whose}; keep one'
             )
 
 

@@ -10,18 +10,19 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from vcd_mandarin.cohort.decode import decode
+from vcd_mandarin.cohort.audio.decode import decode
+from vcd_mandarin.cohort.audio.waveform import to_mono
 from vcd_mandarin.cohort.folder import is_audio
 from vcd_mandarin.cohort.pipes import files_named, piped_audio
-from vcd_mandarin.cohort.records import SAMPLE_RATE, BadAudio, Entry, Pipe, Reason, Sound, Source
+from vcd_mandarin.cohort.records import SAMPLE_RATE, BadAudio, Entry, Pipe, Sound, Source
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.twins import loudness_contour
-from vcd_mandarin.cohort.waveform import to_mono
+from vcd_mandarin.cohort.tasks import heard_task
+from vcd_mandarin.cohort.twins import fingerprint
 from vcd_mandarin.progress import progress_bar
 
 CACHE_FILE = "decoded.json"
 # Raise this when the same file would be decoded differently.
-_VERSION = 1
+_VERSION = 2
 _WAV_HEADER_BYTES = 44
 
 
@@ -97,24 +98,20 @@ class Converter:
                 entry.reject(bad.reason, bad.detail)
 
     def _convert_passage(self, path: Path, entry: Entry) -> None:
-        settings = self._settings
-        audio = decode(path, entry.passage, settings.max_seconds, streamed=isinstance(entry.source, Pipe))
-        if (seconds := audio.channels.shape[1] / audio.rate) < settings.min_seconds:
-            detail = (
-                f"gives only {seconds:.3f} s of audio, and {settings.min_seconds:g} s is the least; check it"
-            )
-            raise BadAudio(Reason.TOO_SHORT, detail)
-        mono = to_mono(audio.channels, audio.rate, entry.passage.channel, settings.min_level_db)
+        settings, passage, streamed = self._settings, entry.passage, isinstance(entry.source, Pipe)
+        mono = to_mono(
+            lambda: decode(path, passage, settings.max_seconds, streamed), passage.channel, settings
+        )
         data = mono.samples.tobytes()
-        digest = hashlib.sha256(data).hexdigest()
         entry.sound = Sound(
-            digest,
-            len(mono.samples),
-            audio.rate,
-            audio.codec,
-            mono.level_db,
-            mono.clipped,
-            loudness_contour(mono.samples),
+            digest=hashlib.sha256(data).hexdigest(),
+            num_samples=len(mono.samples),
+            sample_rate=mono.rate,
+            codec=mono.codec,
+            level_db=mono.level_db,
+            clipped=mono.clipped,
+            fingerprint=fingerprint(mono.samples),
+            task=heard_task(mono.samples),
         )
         entry.wav = self._scratch / f"{id(entry)}.wav"
         with entry.wav.open("wb") as file, wave.open(file, "wb") as writer:

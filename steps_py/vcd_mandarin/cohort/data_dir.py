@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vcd_mandarin.cohort.convert import CACHE_FILE, Converter
-from vcd_mandarin.cohort.pseudonyms import is_utterance_id, make_ids, speaker_of
+from vcd_mandarin.cohort.pseudonyms import Recorded, is_utterance_id, make_ids, speaker_of
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
+from vcd_mandarin.cohort.twins import FINGERPRINTS
 from vcd_mandarin.cohort.visits import visit_numbers
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.finding import COHORT_FILE, write_findings
-from vcd_mandarin.tables import read_tsv, write_json, write_keyed, write_text, write_tsv
+from vcd_mandarin.tables import read_keyed, read_tsv, write_json, write_keyed, write_text, write_tsv
 
 _KEY_COLUMNS = ["utterance", "speaker", "file", "original_speaker", "diagnosis", "place", "start", "end"]
 _EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "class", "reason", "detail"]
@@ -46,7 +47,8 @@ def write_data_dir(
 ) -> None:
     """`texts` are further files, by name."""
     entries = listing.usable()
-    ids = make_ids([(entry.speaker, entry.decoded.digest) for entry in entries], _earlier_patients(out))
+    recordings = [Recorded(entry.speaker, entry.decoded.digest, entry.label) for entry in entries]
+    ids = make_ids(recordings, _earlier_recordings(out))
     utterances = dict(sorted(zip(ids, entries, strict=True)))
 
     tables = scratch / "tables"
@@ -61,9 +63,11 @@ def write_data_dir(
     _remove_unused_wavs(out / "wav", utterances)
 
 
-def _earlier_patients(out: Path) -> dict[str, str]:
+def _earlier_recordings(out: Path) -> dict[str, Recorded]:
     rows = read_tsv(out / "key.tsv") if (out / "key.tsv").exists() else []
-    return {row.get("utterance") or "": row.get("original_speaker") or "" for row in rows}
+    digests = read_keyed(out / "utt2hash") if (out / "utt2hash").exists() else {}
+    patients = {row.get("utterance") or "": row.get("original_speaker") or "" for row in rows}
+    return {key: Recorded(patient, digests.get(key, "")) for key, patient in patients.items()}
 
 
 def _write_kaldi_tables(utterances: dict[str, Entry], wav_dir: Path, folder: Path) -> None:
@@ -76,6 +80,7 @@ def _write_kaldi_tables(utterances: dict[str, Entry], wav_dir: Path, folder: Pat
     write_keyed(folder / "utt2class", {key: entry.label for key, entry in utterances.items()})
     write_keyed(folder / "utt2dur", {key: entry.decoded.duration for key, entry in utterances.items()})
     write_keyed(folder / "utt2hash", {key: entry.decoded.digest for key, entry in utterances.items()})
+    write_keyed(folder / FINGERPRINTS, {key: entry.decoded.fingerprint for key, entry in utterances.items()})
     sexes = {speaker_of(key): entry.sex for key, entry in utterances.items()}
     # Kaldi rejects a partial spk2gender.
     if sexes and all(sexes.values()):

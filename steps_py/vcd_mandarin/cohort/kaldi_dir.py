@@ -3,13 +3,13 @@
 import contextlib
 import math
 import re
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from vcd_mandarin.cohort.patients import EACH_ITS_OWN, settle_ids
+from vcd_mandarin.cohort.pipes import source_of
 from vcd_mandarin.cohort.placeholders import is_placeholder
-from vcd_mandarin.cohort.records import Entry, Listing, Passage, Pipe, Source
+from vcd_mandarin.cohort.records import Entry, Listing, Passage
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.values import parse_age, parse_sex
 from vcd_mandarin.cohort.visits import assign_cases, assign_tasks
@@ -66,7 +66,7 @@ def read_data_dir(
                 recording, entry.passage = _segment(segments[utterance])
             if not recordings.get(recording):
                 raise ValueError(f'recording "{recording}" has no audio in wav.scp')
-            entry.source = _source(recordings[recording], from_dir)
+            entry.source = source_of(recordings[recording], from_dir)
             entry.file = str(entry.source) if isinstance(entry.source, Path) else recordings[recording]
             entry.sex = parse_sex(sexes.get(utterance, ""), settings)
             entry.age = parse_age(ages.get(utterance, ""))
@@ -143,11 +143,3 @@ def _segment(line: str) -> tuple[str, Passage]:
             if 0 <= start < math.inf and (end == -1 or start < end < math.inf):
                 return match[1], Passage(start, None if end == -1 else end, channel)
     raise ValueError(f'segments has "{line}"; expected a recording, a start and a later end in seconds')
-
-
-def _source(rxfilename: str, from_dir: Path) -> Source:
-    if rxfilename.endswith("|"):
-        return Pipe(rxfilename[:-1].strip(), from_dir)
-    if re.search(r":\d+$", rxfilename):  # an offset into an archive
-        return Pipe(f"wav-copy --print-args=false -- {shlex.quote(rxfilename)} -", from_dir)
-    return from_dir / rxfilename

@@ -6,9 +6,11 @@ from vcd_mandarin.cohort import checks
 from vcd_mandarin.cohort.convert import CACHE_FILE, Converter, input_files
 from vcd_mandarin.cohort.covariates import hide_rare_values, refuse_identifiers
 from vcd_mandarin.cohort.data_dir import scratch_beside, write_data_dir
+from vcd_mandarin.cohort.duplicates import screen_duplicates
 from vcd_mandarin.cohort.records import Listing
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.summary import cohort_warnings, describe, describe_twins, twins_across_patients
+from vcd_mandarin.cohort.summary import cohort_warnings, describe
+from vcd_mandarin.cohort.tasks import screen_tasks
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.runs.stages import STAGES
 
@@ -31,15 +33,15 @@ def prepare_study(
     with scratch_beside(out) as scratch:
         converter = Converter(settings, out, scratch)
         converter.convert(listing.usable(), num_jobs)
-        checks.screen_duplicates(listing)
-        checks.screen_overlaps(listing)
+        screen_duplicates(listing)
+        if settings.check_tasks and not settings.task:
+            screen_tasks(listing)
         checks.screen_classes(listing, class_of, settings, min_class_patients)
         checks.stop_on_problems(listing, settings)
         hide_rare_values(listing)
-        twins = twins_across_patients(listing.usable())
-        listing.warnings[:0] = cohort_warnings(listing.usable(), len(twins))
+        listing.warnings[:0] = cohort_warnings(listing.usable())
         write_data_dir(listing, converter, {}, scratch, out)
-    return describe(listing, out) + [f"Warning: {line}" for line in listing.warnings] + describe_twins(twins)
+    return describe(listing, out) + [f"Warning: {line}" for line in listing.warnings]
 
 
 def files_read(listing: Listing) -> list[Path]:

@@ -1,39 +1,51 @@
-"""Makes the ids of a data directory from the audio alone.
+"""Makes the ids of a data directory.
 
-A digest of a chart number can be reversed by trying every number; a digest of a recording cannot. It is
-also the same whatever the files are called and however the rows are ordered. All ids of a kind are
-equally long, so utterances sort in the order of their speakers, as Kaldi needs.
+An id is a digest of a recording under a key, and the key is a digest of the whole cohort: all its audio, and
+which recordings share a class. So the same study gets the same ids, and with them the same folds, whatever
+its files are called and however its rows are ordered; and only someone who already has every recording and
+every class can work out whose an id is. All ids of a kind are equally long, so utterances sort in the order
+of their speakers, as Kaldi needs.
 """
 
 import hashlib
+import hmac
 import itertools
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 _DIGITS = 10
-_UTTERANCE = re.compile(rf"(p[0-9a-f]{{{_DIGITS}}})-([0-9a-f]{{{_DIGITS}}})")
+_UTTERANCE = re.compile(rf"p[0-9a-f]{{{_DIGITS}}}-[0-9a-f]{{{_DIGITS}}}")
 
 
-def make_ids(recordings: Sequence[tuple[str, str]], earlier: Mapping[str, str]) -> list[str]:
-    """An id `speaker-recording` for each (patient, audio digest).
+class Recorded(NamedTuple):
+    patient: str
+    digest: str  # of the audio
+    label: str = ""
 
-    `earlier` maps the last run's utterance ids to their patients, who keep their pseudonyms.
-    """
+
+def make_ids(recordings: Sequence[Recorded], earlier: Mapping[str, Recorded]) -> list[str]:
+    """An id `speaker-recording` for each. The last run's patients and recordings, `earlier`, keep theirs."""
+    earlier = {utterance: was for utterance, was in earlier.items() if is_utterance_id(utterance)}
+    key = _cohort_key(recordings)
     digests = defaultdict(list)
-    for patient, digest in sorted(recordings, key=lambda recording: recording[1]):
-        digests[patient].append(digest)
+    for recording in sorted(recordings, key=lambda recording: recording.digest):
+        digests[recording.patient].append(recording.digest)
     pseudonyms = _kept_pseudonyms(digests, earlier)
     taken = set(pseudonyms.values())
     for patient, found in digests.items():
         if patient not in pseudonyms:
-            pseudonyms[patient] = _unused("p", _rehash(f"speaker {found[0]}"), taken)
+            pseudonyms[patient] = _unused("p", key, found[0], taken)
             taken.add(pseudonyms[patient])
 
-    ids: dict[str, None] = {}
-    for patient, digest in recordings:
-        ids[_unused(f"{pseudonyms[patient]}-", digest, ids)] = None
-    return list(ids)
+    kept = {(speaker_of(utterance), was.digest): utterance for utterance, was in earlier.items()}
+    taken, ids = set(), []
+    for patient, digest, _ in recordings:
+        speaker = pseudonyms[patient]
+        ids.append(kept.pop((speaker, digest), "") or _unused(f"{speaker}-", key, digest, taken))
+        taken.add(ids[-1])
+    return ids
 
 
 def speaker_of(utterance: str) -> str:
@@ -44,16 +56,21 @@ def is_utterance_id(name: str) -> bool:
     return bool(_UTTERANCE.fullmatch(name))
 
 
-def _kept_pseudonyms(digests: Mapping[str, list[str]], earlier: Mapping[str, str]) -> dict[str, str]:
+def _cohort_key(recordings: Sequence[Recorded]) -> bytes:
+    by_class = defaultdict(list)
+    for recording in recordings:
+        by_class[recording.label].append(recording.digest)
+    return hashlib.sha256(repr(sorted(map(sorted, by_class.values()))).encode()).digest()
+
+
+def _kept_pseudonyms(digests: Mapping[str, list[str]], earlier: Mapping[str, Recorded]) -> dict[str, str]:
     """Patients are recognised by id and audio, else by audio (a corrected id), else by id (new audio)."""
     by_patient, by_audio = defaultdict(set), defaultdict(set)
-    for utterance, patient in earlier.items():
-        if match := _UTTERANCE.fullmatch(utterance):
-            by_patient[patient].add(match[1])
-            by_audio[match[2]].add(match[1])
+    for utterance, was in earlier.items():
+        by_patient[was.patient].add(speaker_of(utterance))
+        by_audio[was.digest].add(speaker_of(utterance))
     heard = {
-        patient: {name for digest in found for name in by_audio[digest[:_DIGITS]]}
-        for patient, found in digests.items()
+        patient: {name for digest in found for name in by_audio[digest]} for patient, found in digests.items()
     }
     claims: Iterable[tuple[str, set[str]]] = itertools.chain(
         ((patient, heard[patient] & by_patient[patient]) for patient in digests),
@@ -69,11 +86,8 @@ def _kept_pseudonyms(digests: Mapping[str, list[str]], earlier: Mapping[str, str
     return kept
 
 
-def _unused(prefix: str, digest: str, taken: Container[str]) -> str:
-    while (name := prefix + digest[:_DIGITS]) in taken:
-        digest = _rehash(digest)
-    return name
-
-
-def _rehash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _unused(prefix: str, key: bytes, digest: str, taken: Container[str]) -> str:
+    while True:
+        digest = hmac.digest(key, (prefix + digest).encode(), "sha256").hex()
+        if (name := prefix + digest[:_DIGITS]) not in taken:
+            return name

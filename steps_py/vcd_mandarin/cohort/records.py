@@ -75,7 +75,8 @@ class Sound:
     codec: str
     level_db: float
     clipped: float
-    contour: str  # of loudness, by which copies in another coding are recognised
+    fingerprint: str  # by which copies in another coding are found
+    task: str  # what it sounds like; empty if that is not clear
 
     @property
     def duration(self) -> float:

@@ -5,19 +5,11 @@ from pathlib import Path
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE, recording_confounds
 from vcd_mandarin.cohort.records import Entry, Listing, Reason
-from vcd_mandarin.cohort.twins import probable_twins
 from vcd_mandarin.cohort.words import counted, fold, quoted
-from vcd_mandarin.findings.finding import Finding, doubt, note
-
-_TWINS_SHOWN = 10
+from vcd_mandarin.findings.finding import Finding, note
 
 
-def twins_across_patients(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
-    pairs = [(entries[i], entries[j]) for i, j in probable_twins([entry.decoded for entry in entries])]
-    return [(first, second) for first, second in pairs if first.speaker != second.speaker]
-
-
-def cohort_warnings(entries: list[Entry], num_twins: int) -> list[Finding]:
+def cohort_warnings(entries: list[Entry]) -> list[Finding]:
     """Findings that may be shared: they name classes, and no file or patient."""
     # A patient counts once in each class, so that before and after are compared too.
     first_visits = {(entry.speaker, entry.label): entry for entry in reversed(entries)}
@@ -25,16 +17,7 @@ def cohort_warnings(entries: list[Entry], num_twins: int) -> list[Finding]:
     warnings = recording_confounds([entry.label for entry in patients], [entry.decoded for entry in patients])
     if clipped := sum(entry.decoded.clipped >= CLIPPED_SHARE for entry in entries):
         warnings.append(note("clipping", recordings=(clipped, len(entries)), share=CLIPPED_SHARE))
-    if num_twins:
-        warnings.append(doubt("copies", count=num_twins))
     return warnings
-
-
-def describe_twins(twins: list[tuple[Entry, Entry]]) -> list[str]:
-    return [
-        f'  listen to "{first.file}" ({first.place}) and "{second.file}" ({second.place})'
-        for first, second in twins[:_TWINS_SHOWN]
-    ]
 
 
 def describe(listing: Listing, out: Path) -> list[str]:
