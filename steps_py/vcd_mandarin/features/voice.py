@@ -30,7 +30,7 @@ _HOP, _WIDTH, _FFT = round(SHIFT * RATE), 720, 1024
 _MFCC_WIDTH = 400  # frames are centred where Kaldi's default frames are
 _LAGS = np.arange(RATE // 500, RATE // 65 + 1)  # periods of 500 Hz down to 65 Hz
 _BANDS = ((50, 1000), (1000, 2500), (2500, 5000))
-_HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE)
+HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE)
 _WINDOW = np.hanning(_WIDTH).astype(np.float32)
 _WINDOW_CORRELATION = np.correlate(_WINDOW, _WINDOW, "full")[_WIDTH - 1 :] / np.sum(_WINDOW**2)
 _OCTAVE_COST, _DRIFT_COST = 0.02, 0.15
@@ -39,31 +39,31 @@ _BLOCK = 512
 
 def measure_voice(samples: Floats) -> Floats:
     """(frames, MEASURES) for 16 kHz samples on the 16-bit scale. Gain changes nothing."""
-    power = _power_spectra(samples)
-    lag, correlation = _periods(power)
-    level = _decibels(power.sum(axis=1))
+    power = power_spectra(samples)
+    lag, correlation = find_periods(power)
+    level = decibels(power.sum(axis=1))
     level -= np.percentile(level, 95)
     pitch = 12 * np.log2(RATE / lag / 100)
-    bands = [(low <= _HERTZ) & (high > _HERTZ) for low, high in _BANDS]
-    envelope = _decibels(power[:, 1:321].reshape(len(power), 20, 16).sum(axis=2))
+    bands = [(low <= HERTZ) & (high > HERTZ) for low, high in _BANDS]
+    envelope = decibels(power[:, 1:321].reshape(len(power), 20, 16).sum(axis=2))
     columns = [
         pitch,
-        _harmonicity(correlation),
-        *(_harmonicity(_correlation_at(power[:, band], _HERTZ[band], lag)) for band in bands),
+        harmonicity_db(correlation),
+        *(harmonicity_db(correlation_at(power[:, band], HERTZ[band], lag)) for band in bands),
         _cepstral_peak(power),
-        _harmonic_level(power, lag, 1) - _harmonic_level(power, lag, 2),
-        _decibels(power[:, bands[1] | bands[2]].sum(axis=1) / power[:, bands[0]].sum(axis=1)),
+        harmonic_level(power, lag, 1) - harmonic_level(power, lag, 2),
+        decibels(power[:, bands[1] | bands[2]].sum(axis=1) / power[:, bands[0]].sum(axis=1)),
         np.maximum(level, -70),
         *(np.log(_change(track) + 0.05) for track in (pitch[:, None], level[:, None], envelope)),
     ]
     return np.stack(columns, axis=1)
 
 
-def _power_spectra(samples: Floats) -> Floats:
+def power_spectra(samples: Floats) -> Floats:
     margin = (_WIDTH - _MFCC_WIDTH) // 2
     padded = np.pad(samples.astype(np.float32), (margin, margin + max(0, _MFCC_WIDTH - len(samples))))
     frames = sliding_window_view(padded / max(np.abs(padded).max(), 1), _WIDTH)[::_HOP]
-    power = np.empty((len(frames), len(_HERTZ)), np.float32)
+    power = np.empty((len(frames), len(HERTZ)), np.float32)
     for start in range(0, len(frames), _BLOCK):
         block = frames[start : start + _BLOCK]
         spectra = np.fft.rfft((block - block.mean(axis=1, keepdims=True)) * _WINDOW, _FFT)
@@ -71,7 +71,7 @@ def _power_spectra(samples: Floats) -> Floats:
     return power
 
 
-def _periods(power: Floats) -> tuple[Floats, Floats]:
+def find_periods(power: Floats) -> tuple[Floats, Floats]:
     """Each frame's period in samples, and its normalised autocorrelation there."""
     lags = np.arange(_LAGS[0] - 1, _LAGS[-1] + 2)
     raw = np.fft.irfft(power)
@@ -92,20 +92,20 @@ def _periods(power: Floats) -> tuple[Floats, Floats]:
     return _LAGS[best] + offset[rows, best], height[rows, best]
 
 
-def _correlation_at(power: Floats, hertz: Floats, lag: Floats) -> Floats:
+def correlation_at(power: Floats, hertz: Floats, lag: Floats) -> Floats:
     phase = np.outer(lag.astype(np.float32), (2 * np.pi / RATE * hertz).astype(np.float32))
     correlation = (power * np.cos(phase)).sum(axis=1) / power.sum(axis=1)
     return np.asarray(correlation / _WINDOW_CORRELATION[np.rint(lag).astype(int)])
 
 
-def _harmonicity(correlation: Floats) -> Floats:
+def harmonicity_db(correlation: Floats) -> Floats:
     share = np.clip(correlation, 0.1, 0.999)
-    return _decibels(share / (1 - share))
+    return decibels(share / (1 - share))
 
 
 def _cepstral_peak(power: Floats) -> Floats:
-    cepstrum = np.fft.irfft(_decibels(power))[:, : _FFT // 2] ** 2
-    smooth = _decibels(_moving_mean(_moving_mean(cepstrum, 3).T, 5).T + 1e-12)
+    cepstrum = np.fft.irfft(decibels(power))[:, : _FFT // 2] ** 2
+    smooth = decibels(_moving_mean(_moving_mean(cepstrum, 3).T, 5).T + 1e-12)
     quefrency = np.arange(RATE // 1000, _FFT // 2)
     centred = quefrency - quefrency.mean()
     slope = smooth[:, quefrency] @ centred / (centred @ centred)
@@ -114,9 +114,9 @@ def _cepstral_peak(power: Floats) -> Floats:
     return np.asarray(smooth[np.arange(len(smooth)), peak] - trend)
 
 
-def _harmonic_level(power: Floats, lag: Floats, harmonic: int) -> Floats:
+def harmonic_level(power: Floats, lag: Floats, harmonic: int) -> Floats:
     bins = np.rint(harmonic * _FFT / lag).astype(int)[:, None] + np.arange(-1, 2)
-    return _decibels(np.take_along_axis(power, bins, axis=1).max(axis=1))
+    return decibels(np.take_along_axis(power, bins, axis=1).max(axis=1))
 
 
 def _moving_mean(values: Floats, width: int) -> Floats:
@@ -128,5 +128,5 @@ def _change(track: Floats) -> Floats:
     return np.asarray(np.abs(np.diff(track, axis=0, prepend=track[:1])).mean(axis=1))
 
 
-def _decibels(power: Floats) -> Floats:
+def decibels(power: Floats) -> Floats:
     return np.asarray(10 * np.log10(power))
