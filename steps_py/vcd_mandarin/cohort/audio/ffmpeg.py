@@ -23,6 +23,8 @@ _LENGTH_TOLERANCE = {"mov": 0.2, "flv": 0.2} | dict.fromkeys(
     ("flac", "wv", "ape", "tta", "tak", "au", "nistsphere"), 0.01
 )
 _MP3_TOLERANCE = 0.2
+# Formats that state only the size of each packet. FFmpeg marks a packet that is short of it.
+_SIZED_PACKETS = ("voc", "flv")
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
 
 
@@ -53,9 +55,10 @@ def _least_seconds(path: Path, container: InputContainer, stream: AudioStream) -
 
 def _frames(container: InputContainer, stream: AudioStream, least_seconds: float) -> Iterator[av.AudioFrame]:
     """Bytes that cannot be decoded do no harm if they are a tag, or if they follow the last of the sound."""
-    seconds, last, unreadable = 0.0, b"", False
+    seconds, last, is_short, unreadable = 0.0, b"", False, False
     for packet in container.demux(stream):
-        last = bytes(packet) or last
+        if packet.size:
+            last, is_short = bytes(packet), packet.is_corrupt
         try:
             frames = stream.decode(packet)
         except av.FFmpegError:
@@ -69,8 +72,11 @@ def _frames(container: InputContainer, stream: AudioStream, least_seconds: float
     if unreadable and not seconds:
         raise damaged()
     # Without a stated length, only a last frame that starts and does not finish shows a cut.
-    ends_in_a_frame = last.startswith(b"\xff") and bool(last.strip(b"\xff"))
-    is_cut = (unreadable and ends_in_a_frame) or (container.format.name == "mp3" and mp3.is_cut_frame(last))
+    is_cut = (
+        (unreadable and last.startswith(b"\xff") and bool(last.strip(b"\xff")))
+        or (container.format.name == "mp3" and mp3.is_cut_frame(last))
+        or (container.format.name in _SIZED_PACKETS and is_short)
+    )
     if seconds < least_seconds or (is_cut and not least_seconds):
         raise truncated()
 
