@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from vcd_mandarin.cohort.folder import is_audio
+from vcd_mandarin.cohort.folder import VIDEO_SUFFIXES, is_audio
 from vcd_mandarin.cohort.words import closest, fold, quoted
 
 _NEIGHBOURS = 8
@@ -44,6 +44,8 @@ class FileIndex:
         matches = self._by_stem.get(key) or self._by_ending.get(key) or self._by_longer_path(key)
         if not matches and is_number:
             matches = self._by_number.get(key, [])
+        # A laryngoscopy video often has the name of the visit's recording.
+        matches = [file for file in matches if not file.lower().endswith(VIDEO_SUFFIXES)] or matches
         if len(matches) > 1:
             raise AmbiguousName(f"fits {quoted(matches, 4)}; write its folder and extension")
         return matches[0] if matches else None

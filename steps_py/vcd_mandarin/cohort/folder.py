@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from vcd_mandarin.cohort.audio.decode import holds_sound
 from vcd_mandarin.errors import UserError
 
 AUDIO_SUFFIXES = (
@@ -11,18 +10,19 @@ AUDIO_SUFFIXES = (
     *(".opus", ".nsp", ".aif", ".aiff", ".aifc", ".au", ".caf", ".wma", ".amr", ".3gp", ".3ga", ".webm"),
     *(".mov", ".sph", ".mka", ".m4b", ".wv", ".ape", ".dss", ".ds2"),
 )
-_VIDEO_SUFFIXES = (".avi", ".mkv", ".wmv", ".mpg", ".mpeg", ".mts", ".m2ts", ".m4v", ".flv")
+VIDEO_SUFFIXES = (".avi", ".mkv", ".wmv", ".mpg", ".mpeg", ".mts", ".m2ts", ".m4v", ".flv")
 MAX_FILES = 200_000
 
 
 def is_audio(name: str) -> bool:
-    return name.lower().endswith(AUDIO_SUFFIXES)
+    return name.lower().endswith(AUDIO_SUFFIXES + VIDEO_SUFFIXES)
 
 
 def recordings_among(folder: Path, files: list[str]) -> list[str]:
     """Those of `files` that are named as audio or video, and any others that hold sound."""
-    named = AUDIO_SUFFIXES + _VIDEO_SUFFIXES
-    return [file for file in files if file.lower().endswith(named) or holds_sound(folder / file)]
+    from vcd_mandarin.cohort.audio.decode import holds_sound
+
+    return [file for file in files if is_audio(file) or holds_sound(folder / file)]
 
 
 def files_under(folder: Path) -> list[str]:

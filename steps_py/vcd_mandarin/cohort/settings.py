@@ -18,6 +18,7 @@ class CohortSettings:
     task_column: str
     visit_column: str
     task: Literal["", "speech", "vowel"]
+    check_tasks: bool
     clinical_inputs: tuple[str, ...]
     worksheet: str
     male_code: str

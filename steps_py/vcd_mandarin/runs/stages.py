@@ -42,6 +42,7 @@ STAGES = {
             "data/spk2utt",
             "data/spk2gender",
             "data/utt2dur",
+            "data/fingerprints",
             "data/sheet.tsv",
             "data/utt2task",
             "data/utt2visit",
