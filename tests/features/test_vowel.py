@@ -35,5 +35,11 @@ def test_the_harmonics_of_a_sawtooth_fall_by_their_number():
     assert levels - levels[0] == pytest.approx(-20 * np.log10([1, 2, 3, 4]), abs=0.2)
 
 
+def test_a_glide_changes_the_pitch_by_its_known_rate():
+    phase = 2 * np.pi * np.cumsum(150 * 2 ** (np.arange(2 * RATE) / RATE * 2 / 12)) / RATE
+    changes = np.exp(columns(3000 * sum(np.sin(k * phase) / k for k in range(1, 12)), "pitch_change"))
+    assert changes == pytest.approx(2 * np.array([0.01, 0.03, 0.08, 0.16]), abs=0.01)
+
+
 def test_a_vowel_too_short_to_describe_is_unknown():
     assert np.isnan(describe_vowel(vowel(seconds=0.1))).all()

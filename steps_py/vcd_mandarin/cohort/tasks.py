@@ -19,7 +19,8 @@ _NOISE_BELOW = 0.2  # autocorrelation
 _MAX_LISTED = 20
 _WAY_OUT = (
     '. Write "speech" or "vowel" for each row in a `task` column (utt2task in a Kaldi directory). If all are '
-    "one task, give --task speech or --task vowel, which also overrules this check (as does --check-tasks false)"
+    "one task, give --task speech or --task vowel, which also overrules this check, as does "
+    "--check-tasks false"
 )
 
 

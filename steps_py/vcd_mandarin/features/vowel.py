@@ -20,12 +20,14 @@ _HARMONICS = (1, 2, 3, 4)
 # The centres of bands that are evenly spaced in mels, between the two outer edges.
 _FLUX_HZ = (60, 226, 428, 675, 975, 1341, 1787, 2331, 2993, 3800)
 _FLUX_WIDTH, _FLUX_FFT, _HOP = 400, 512, round(voice.SHIFT * voice.RATE)
-_MIN_SAMPLES = round(0.15 * voice.RATE)
+_PITCH_GAPS_MS = (10, 30, 80, 160)
+_MIN_SAMPLES = round(0.25 * voice.RATE)
 
 COLUMNS = (
     *(f"harmonicity_{low}_{high}" for low, high in _BANDS),  # periodic against other energy, in dB
     *(f"harmonic_{number}" for number in _HARMONICS),  # dB against the whole voice
     *(f"flux_{hertz}" for hertz in _FLUX_HZ[1:-1]),  # the log of the band's change in dB from frame to frame
+    *(f"pitch_change_{gap}ms" for gap in _PITCH_GAPS_MS),  # the log of its median, in semitones
 )
 
 
@@ -49,7 +51,12 @@ def describe_vowel(samples: Floats) -> Floats:
         ),
         *(voice.harmonic_level(power, lag, number) - level for number in _HARMONICS),
     ]
-    return np.concatenate([np.mean(tracks, axis=1), _flux(middle)])
+    return np.concatenate([np.mean(tracks, axis=1), _flux(middle), _pitch_changes(lag)])
+
+
+def _pitch_changes(periods: Floats) -> Floats:
+    semitones, gaps = 12 * np.log2(periods), (round(gap / 1000 / voice.SHIFT) for gap in _PITCH_GAPS_MS)
+    return np.log([np.median(np.abs(semitones[gap:] - semitones[:-gap])) + 0.003 for gap in gaps])
 
 
 def _flux(samples: Floats) -> Floats:
