@@ -14,10 +14,10 @@ def shared():
 
 @pytest.fixture(scope="session")
 def small_run(tmp_path_factory):
-    """A finished run on 36 simulated patients. Tests only read it."""
+    """A finished run on 36 simulated patients in clear-cut classes. Tests only read it."""
     work = tmp_path_factory.mktemp("small_run")
     cohort, data = work / "cohort", work / "data" / "small"
-    vcd_step("make-demo", "--nj", 2, "--patients", 36, cohort)
+    vcd_step("make-demo", "--nj", 2, "--patients", 36, "--atypical", 0, cohort)
     write_quick_conf(work / "conf", min_patients=17)
     command = [ROOT / "run.sh", "--work-dir", work, "--name", "small"]
     inputs = ["--audio-dir", cohort / "audio", "--labels", cohort / "labels.csv"]

@@ -11,14 +11,14 @@ from scipy import signal, stats
 
 from tests.helpers import ROOT, sh
 from tools import kokoro
-from vcd_mandarin.demo.cohort import CLASSES, PLANTED, draw_patients
+from vcd_mandarin.demo.cohort import CLASSES, PLANTED, draw_patients, simulate
 from vcd_mandarin.demo.readings import load_audio, load_readings
 from vcd_mandarin.demo.voice import change_voice, change_voice_during
 from vcd_mandarin.script.parsing import read_script
 
 FOLDER = ROOT / "resources/demo"
 READINGS = load_readings(FOLDER)
-PATIENTS = draw_patients(READINGS, len(READINGS))
+PATIENTS = draw_patients(READINGS, len(READINGS), atypical=0.25)
 
 
 def make_demo(*arguments, check=True):
@@ -53,6 +53,12 @@ def test_real_sheet_is_never_overwritten(tmp_path):
     assert (tmp_path / "labels.csv").read_text() == "file,diagnosis\na.wav,palsy\n"
 
 
+def test_a_share_above_one_is_refused(tmp_path):
+    done = make_demo("--atypical", 25, tmp_path, check=False)
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "share from 0 to 1" in done.stderr
+
+
 def test_each_sex_has_equal_classes_and_every_patient_their_own_reading():
     counts = Counter((patient.reading.sex, patient.diagnosis) for patient in PATIENTS)
     assert list(counts.values()) == [16] * 6
@@ -70,7 +76,17 @@ def test_class_is_unrelated_to(measure):
 
 
 def test_cohort_can_be_larger_than_the_number_of_voices():
-    assert list(Counter(patient.diagnosis for patient in draw_patients(READINGS, 345)).values()) == [115] * 3
+    patients = draw_patients(READINGS, 345, atypical=0)
+    assert list(Counter(patient.diagnosis for patient in patients).values()) == [115] * 3
+    samples = load_audio(FOLDER, READINGS[0])
+    lengths = [len(simulate(patient, samples)) / len(samples) for patient in patients[:288:96]]
+    assert lengths == pytest.approx([1, 1 / 1.02, 1.02], abs=1e-4)
+
+
+def test_a_quarter_of_each_class_is_atypical_and_none_on_request():
+    atypical = Counter(each.diagnosis for each in PATIENTS if each.quality != CLASSES[each.diagnosis])
+    assert list(atypical.values()) == [8] * 3
+    assert all(each.quality == CLASSES[each.diagnosis] for each in draw_patients(READINGS, 96, atypical=0))
 
 
 def test_readings_are_of_the_default_script():

@@ -37,7 +37,7 @@ def model(small_run, tmp_path_factory):
 def new_patients(small_run, tmp_path_factory):
     """Twelve simulated patients whose voices the model has not heard."""
     folder = tmp_path_factory.mktemp("new")
-    vcd_step("make-demo", "--nj", 2, "--patients", 48, folder)
+    vcd_step("make-demo", "--nj", 2, "--patients", 48, "--atypical", 0, folder)
     lines = (folder / "labels.csv").read_text().splitlines()
     for line in lines[1:37]:
         (folder / "audio" / line.split(",")[0]).unlink()

@@ -13,15 +13,16 @@ from vcd_mandarin.tables import write_text
 _NOT_FEATURE_SETTINGS = {"config", "output-format", "utt2spk", "vtln-map", "write-utt2dur", "min-duration"}
 
 
-def make_demo(out: Path, *, nj: Count = 1, patients: Count | None = None) -> None:
+def make_demo(out: Path, *, nj: Count = 1, patients: Count | None = None, atypical: float = 0.25) -> None:
     """Writes a simulated cohort: OUT/audio/, OUT/labels.csv, and OUT/SIMULATED, which says what was planted.
 
     The result is the same on every run. There is one patient for each synthetic voice; more --patients
-    repeat the voices, which suits only timing.
+    repeat the voices, which suits only timing. A share --atypical of each class sound partly or wholly like
+    another; with 0 the classes are clear-cut.
     """
     from vcd_mandarin.demo.writing import write_demo
 
-    write_demo(out, patients, nj)
+    write_demo(out, patients, atypical, nj)
 
 
 def prepare_data(

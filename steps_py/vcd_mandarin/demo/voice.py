@@ -25,8 +25,11 @@ class Quality:
     aspiration: float = 0.0
     roughness: float = 0.0
 
-    def scaled(self, factor: float) -> "Quality":
-        return Quality(*(factor * value for value in astuple(self)))
+    def __add__(self, other: "Quality") -> "Quality":
+        return Quality(*(one + two for one, two in zip(astuple(self), astuple(other), strict=True)))
+
+    def __mul__(self, factor: float) -> "Quality":
+        return Quality(*(float(factor) * value for value in astuple(self)))
 
 
 def change_voice(samples: Floats, quality: Quality, rng: np.random.Generator) -> Floats:

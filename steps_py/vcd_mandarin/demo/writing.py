@@ -5,24 +5,28 @@ from pathlib import Path
 
 import soundfile
 
-from vcd_mandarin.demo.cohort import EFFECT, PLANTED, Patient, draw_patients, simulate
+from vcd_mandarin.demo.cohort import PLANTED, Patient, draw_patients, simulate
 from vcd_mandarin.demo.readings import SAMPLE_RATE, load_audio, load_readings
-from vcd_mandarin.errors import UserError
+from vcd_mandarin.errors import UsageError, UserError
+from vcd_mandarin.findings.finding import note
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.tables import write_json, write_text
 
 _READINGS = RECIPE / "resources" / "demo"
 
 
-def write_demo(out: Path, count: int | None, nj: int) -> None:
+def write_demo(out: Path, count: int | None, atypical: float, nj: int) -> None:
+    if not 0 <= atypical <= 1:
+        raise UsageError(f"--atypical is a share from 0 to 1, not {atypical}")
     readings = load_readings(_READINGS)
     _clear(out)
-    patients = draw_patients(readings, count or len(readings))
+    patients = draw_patients(readings, count or len(readings), atypical)
     with ThreadPoolExecutor(nj) as pool:
         rows = pool.map(lambda patient: _write_recording(patient, out / "audio"), patients)
         write_text(out / "labels.csv", "file,speaker,sex,age,diagnosis\n" + "".join(rows))
+    effect = note("planted_effect", phonemes=PLANTED, atypical=atypical)
     # Last, so that a cohort with this file is complete.
-    write_json(out / "SIMULATED", {"planted": PLANTED, "effect": EFFECT})
+    write_json(out / "SIMULATED", {"planted": PLANTED, "effect": effect.to_json()})
 
 
 def _clear(out: Path) -> None:
