@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vcd_mandarin.dataset.blocks import Block
-from vcd_mandarin.features import pooled, profile
+from vcd_mandarin.features import pooled, profile, spectrum
 from vcd_mandarin.features.recording import Recording
 
 
@@ -20,6 +20,7 @@ class Extractor:
 EXTRACTORS = (
     Extractor("pooled", 1, pooled.extract),
     Extractor("profile", 1, profile.extract),
+    Extractor("spectrum", 1, spectrum.extract),
 )
 
 

@@ -15,7 +15,11 @@ def questions(results: Results) -> list[Question]:
     if not results.accuracies:
         return []
     found = [_named(results) if results.validated else _top_of_ranking(results)]
-    return [*found, _planted(results)] if results.simulation.get("planted") else found
+    # A model with other phones, such as English ones, has no name for what was planted.
+    planted = results.simulation.get("planted", [])
+    return (
+        [*found, _planted(results)] if any(not results.is_off_script(phone) for phone in planted) else found
+    )
 
 
 def ranking_checks(results: Results) -> list[Finding]:

@@ -9,6 +9,8 @@ from vcd_mandarin.findings.results import Results
 from vcd_mandarin.report import textgrids
 from vcd_mandarin.report.class_figures import class_plots
 from vcd_mandarin.report.cohort_tables import cohort_tables
+from vcd_mandarin.report.difference_figures import difference_plots
+from vcd_mandarin.report.differences import difference_tables
 from vcd_mandarin.report.error_tables import error_tables
 from vcd_mandarin.report.evidence_figures import evidence_plots
 from vcd_mandarin.report.methods import methods_in_english
@@ -38,6 +40,7 @@ def write_report(results: Results, num_jobs: int) -> None:
         *paper_tables(results),
         *validation_tables(results),
         *error_tables(results, outcomes),
+        *difference_tables(results),
         predictive_values(results),
         tripod_table(results),
         *provenance_tables(results),
@@ -47,6 +50,7 @@ def write_report(results: Results, num_jobs: int) -> None:
         *paper_plots(results),
         *evidence_plots(results),
         *class_plots(results, outcomes),
+        *difference_plots(results),
         *planning_plots(results),
     ]
 

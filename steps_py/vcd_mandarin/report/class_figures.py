@@ -14,7 +14,7 @@ from vcd_mandarin.findings.wording import (
 )
 from vcd_mandarin.report import plotting
 from vcd_mandarin.report.outcomes import Outcomes
-from vcd_mandarin.report.plotting import BLUE, GREY, INK, Plot
+from vcd_mandarin.report.plotting import BLUE, GREY, Plot
 from vcd_mandarin.report.syllables import shade
 
 _LETTERS_PER_INCH = 14
@@ -121,32 +121,13 @@ def _quality(results: Results) -> Figure:
     tallest = max(plotting.num_lines([name]) for name in names)
     figure = plotting.new_figure(0.75 + len(names) * max(0.38, 0.15 * tallest))
     panels = figure.subplots(1, len(measures), sharey=True, gridspec_kw={"wspace": 0.07})
-    random = np.random.default_rng(0)
     for axes, (column, title) in zip(panels, measures.items(), strict=True):
         values = [
             [row.number(column) for row in recordings if row["class"] == name and row.get(column)]
             for name in results.classes
         ]
-        for place, own in enumerate(values):
-            axes.plot(
-                own,
-                place + random.uniform(-0.22, 0.22, len(own)),
-                ".",
-                color=BLUE,
-                ms=3,
-                mew=0,
-                alpha=0.55,
-                clip_on=False,
-            )
-        ink = {"color": INK, "lw": 0.7}
-        axes.boxplot(
-            values, positions=range(len(names)), orientation="horizontal", widths=0.6, whis=0,
-            showfliers=False, showcaps=False, manage_ticks=False, boxprops=ink, medianprops=ink | {"lw": 1.3},
-        )  # fmt: skip
+        plotting.dots_and_boxes(axes, values)
         axes.set_xlabel(title)
-        axes.locator_params(axis="x", nbins=4)
-        axes.grid(axis="x")
-        axes.tick_params(axis="y", length=0)
     if results.script:
         panels[-1].set(xlim=(0, 1), xticks=[0, 0.5, 1])
         plotting.in_percent(panels[-1].xaxis)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vcd_mandarin.evaluation.contrasts import FLIPS
 from vcd_mandarin.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.results import Results, where
@@ -96,7 +97,28 @@ def confounding(results: Results) -> Iterator[str]:
 
 
 def differences(results: Results) -> Iterator[str]:
-    yield from ()
+    rows = results.table("differences", group=results.group)
+    if not rows:
+        return
+    yield _(
+        "Each class was compared with the other patients on these measures: {measures:and measure}. A "
+        "patient’s visits in one class were averaged, and each patient had one unit of weight.",
+        measures=list(dict.fromkeys(row["measure"] for row in rows)),
+    )
+    if known := results.demographics(results.group):
+        yield _(
+            "Differences were adjusted for {known:and rival} by linear regression, with any age as a "
+            "quadratic for each sex, among the patients for whom these were known.",
+            known=known,
+        )
+    yield _(
+        "Effects are given in pooled within-class standard deviations, with 95% intervals from standard "
+        "errors that are robust to unequal variance and clustered by patient. Normal scores of the ranks "
+        "were tested by flipping patients’ signs at random {flips:,} times. The largest statistic of each "
+        "draw controlled the family-wise error over all measures and classes and, for a phoneme, over all "
+        "ranked phonemes.",
+        flips=FLIPS,
+    )
 
 
 def protocol(results: Results) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vcd_mandarin.findings import caveats, credit
+from vcd_mandarin.findings.differences import differences
 from vcd_mandarin.findings.finding import Finding
 from vcd_mandarin.findings.phoneme_questions import ranking_checks
 from vcd_mandarin.findings.questions import cohort_size, comparisons, questions
@@ -43,6 +44,7 @@ def render_page(
         groups_left_out=caveats.groups_left_out(results),
         comparisons=comparisons(results),
         background=caveats.background(results),
+        differences=differences(results),
         most_confused=most_confused(outcomes),
         patients_needed=patients_needed(results),
         ranking_checks=ranking_checks(results),

@@ -1,6 +1,6 @@
 """The look that all figures share, and their files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
@@ -8,13 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import matplotlib.style
+import numpy as np
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
+from vcd_mandarin.arrays import Floats
 from vcd_mandarin.findings.finding import note
 from vcd_mandarin.findings.layout import wrapped
 from vcd_mandarin.report.fonts import CHINESE_FONT_FILE, chinese_font, chinese_in, truetype
@@ -79,6 +82,22 @@ def in_percent(axis: Axis) -> None:
 def class_style(number: int) -> tuple[str, str]:
     """A class's colour and line style, which are the same in every figure."""
     return _COLOURS[number % len(_COLOURS)], _DASHES[number % len(_DASHES)]
+
+
+def dots_and_boxes(axes: Axes, by_class: Sequence[Floats | list[float]]) -> None:
+    """A row for each class, at 0, 1 and so on: its values as dots, under their median and quartiles."""
+    random = np.random.default_rng(0)
+    for place, values in enumerate(by_class):
+        heights = place + random.uniform(-0.22, 0.22, len(values))
+        axes.plot(values, heights, ".", color=class_style(place)[0], ms=3.5, mew=0, alpha=0.65, clip_on=False)
+    ink = {"color": INK, "lw": 0.7}
+    axes.boxplot(
+        by_class, positions=range(len(by_class)), orientation="horizontal", widths=0.6, whis=0,
+        showfliers=False, showcaps=False, manage_ticks=False, boxprops=ink, medianprops=ink | {"lw": 1.3},
+    )  # fmt: skip
+    axes.locator_params(axis="x", nbins=4)
+    axes.grid(axis="x")
+    axes.tick_params(axis="y", length=0)
 
 
 def num_lines(texts: list[str]) -> int:

@@ -46,6 +46,11 @@ def _measured(value: float) -> str:
     return decimal(value, 0 if abs(value) >= 100 else 1)
 
 
+def _precise(value: float, sign: str = "") -> str:
+    """For measures whose units range from a fraction of a percent to hundreds of Hz."""
+    return decimal(value, 1 if abs(value) >= 10 else 2, sign)
+
+
 _ENDS = ("", N_("95% CI from"), N_("95% CI to"))
 _SPREAD = (N_("mean"), N_("SD"))
 _POINTS_FORMAT = "+0.0%;-0.0%;0.0%"
@@ -61,6 +66,9 @@ PERCENT_SD = Kind(_with_spread(100, "%"), "0.0%", _SPREAD)
 PERCENT_CI = Kind(_with_range(lambda share: decimal(100 * share), "%"), "0.0%", _ENDS)
 POINTS_CI = Kind(_with_range(wording.points), _POINTS_FORMAT, _ENDS)
 SCORE_CI = Kind(_with_range(SCORE.show), "0.000", _ENDS)
+MEASURED = Kind(_precise, "0.00")
+MEASURED_SD = Kind(lambda mean, sd: _pair(_precise(mean), _precise(sd), ""), "0.00", _SPREAD)
+SIGNED_CI = Kind(_with_range(lambda value: _precise(value, "+")), "+0.00;-0.00;0.00", _ENDS)
 QUARTILES = Kind(_with_range(_measured), "0.0", (N_("median"), N_("lower quartile"), N_("upper quartile")))
 
 
