@@ -4,19 +4,18 @@
 
 SPEECH_DIR holds 16 kHz WAV or FLAC files, at any depth, which are joined into recordings of about 30 s.
 The network has the layers and sizes of egs/aishell's chain model 1a, with random weights. Its denominator
-graphs come from random Mandarin words: as many sentences as AISHELL-1 has, or a hundredth of that.
+graph comes from as many sentences of random Mandarin words as AISHELL-1 has.
 Kaldi's sequence is make_mfcc_pitch.sh, compute_cmvn_stats.sh, extract_ivectors_online.sh and
 get_phone_post.sh, without dither, feature compression or the last one's sleep. Our time includes the import.
+The two take turns, and each figure is the median of --runs runs in CPU time. It takes about four minutes.
 """
 
 import argparse
-import os
 import resource
 import shutil
 import sys
 import tempfile
-import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import kaldiio
@@ -25,6 +24,7 @@ import soundfile
 from pypinyin.contrib.tone_convert import to_tone3
 from pypinyin.phrases_dict import phrases_dict
 
+from benchmarks.measure import print_header, print_row
 from tests.helpers import ROOT
 from tests.kaldi_setups.checkout import NO_SCRIPTS, kaldi_scripts
 from tests.ppg import builders
@@ -83,7 +83,7 @@ def biphone_tree(num_phones):
 
 
 def build_models(work):
-    """Writes exp/chain/{plain,ivector}_{small,large}. Returns the number of pdfs."""
+    """Writes exp/chain/{plain,ivector}. Returns the number of pdfs."""
     phones, sentences = random_sentences()
     pdfs, tree = 2 * LEFT_CLASSES * len(phones), biphone_tree(len(phones))
     table = builders.phone_table(phones)
@@ -93,26 +93,23 @@ def build_models(work):
     tree_dir = work / "exp/chain/tree"
     write_files(tree_dir, {"tree": tree, "topo": builders.topology(len(phones), True), "num_jobs": "1\n"})
     kaldi("gmm-init-model-flat --dim=1 tree topo final.mdl; echo 'none 2 1' | gzip >ali.1.gz", tree_dir)
-    for size, count in (("small", AISHELL_SENTENCES // 100), ("large", AISHELL_SENTENCES)):
-        builders.build_den_fst(tree_dir, sentences[:count])
-        for name, ivector_dim in (("plain", 0), ("ivector", 100)):
-            folder = work / f"exp/chain/{name}_{size}"
-            config = builders.network_config(
-                43, ivector_dim, pdfs, chain=True, width=625, splices=builders.AISHELL_SPLICES
-            )
-            files = {"cmvn_opts": "--norm-means=false --norm-vars=false\n", "frame_subsampling_factor": "3\n"}
-            write_files(folder, files | {"tree": tree, "phones.txt": table, "nnet.config": config})
-            kaldi("nnet3-init nnet.config - | nnet3-am-init ../tree/final.mdl - final.mdl", folder)
-            shutil.copy(tree_dir / "den.fst", folder)
+    builders.build_den_fst(tree_dir, sentences)
+    for name, ivector_dim in (("plain", 0), ("ivector", 100)):
+        folder = work / "exp/chain" / name
+        config = builders.network_config(
+            43, ivector_dim, pdfs, chain=True, width=625, splices=builders.AISHELL_SPLICES
+        )
+        files = {"cmvn_opts": "--norm-means=false --norm-vars=false\n", "frame_subsampling_factor": "3\n"}
+        write_files(folder, files | {"tree": tree, "phones.txt": table, "nnet.config": config})
+        kaldi("nnet3-init nnet.config - | nnet3-am-init ../tree/final.mdl - final.mdl", folder)
+        shutil.copy(tree_dir / "den.fst", folder)
     return pdfs
 
 
-def timed(commands, work):
-    """Wall and CPU seconds."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+def cpu_seconds(commands, work):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     kaldi(commands, work)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - start, sum(after[:2]) - sum(before[:2])
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
 
 
 def kaldi_sequence(model, xent, nj):
@@ -127,19 +124,26 @@ def kaldi_sequence(model, xent, nj):
           {"--online-ivector-dir iv" if "ivector" in model else ""} exp/chain/tree {model} lang data theirs"""
 
 
-def compare(work, model, xent, nj):
-    kaldi("rm -rf data iv theirs ours; cp -r audio data", work)
-    theirs = timed(kaldi_sequence(model, xent, nj), work)
-    ours = timed(f'"{ROOT}/local/make_ppg.sh" --nj {nj} --use-xent-output {xent} audio {model} ours', work)
-    os.chdir(work)
-    expected, found = (
-        np.concatenate(list(kaldiio.load_scp(path).values()))
-        for path in ("theirs/phone_post.scp", "ours/ppg.scp")
-    )
-    same = np.mean(expected.argmax(axis=1) == found.argmax(axis=1))
+def compare(work, model, xent, nj, runs):
+    """The cells of a row, from Kaldi's time on."""
+    make_ppg = f'"{ROOT}/local/make_ppg.sh" --nj {nj} --use-xent-output {xent} audio {model} ours'
+    times = []
+    for _ in range(runs):
+        kaldi("rm -rf data iv theirs ours; cp -r audio data", work)
+        times.append(
+            [cpu_seconds(commands, work) for commands in (kaldi_sequence(model, xent, nj), make_ppg)]
+        )
+    ratios = np.divide(*np.transpose(times))
+    with chdir(work):
+        expected, found = (
+            np.concatenate(list(kaldiio.load_scp(path).values()))
+            for path in ("theirs/phone_post.scp", "ours/ppg.scp")
+        )
     return (
-        f"{theirs[0]:.1f} | {ours[0]:.1f} | {theirs[0] / ours[0]:.2f} | {theirs[1] / ours[1]:.2f} | "
-        f"{same:.2%} | {np.abs(expected - found).max():.5f}"
+        *(f"{seconds:.1f}" for seconds in np.median(times, axis=0)),
+        f"{np.median(ratios):.2f} ({ratios.min():.2f} to {ratios.max():.2f})",
+        f"{np.mean(expected.argmax(axis=1) == found.argmax(axis=1)):.2%}",
+        f"{np.abs(expected - found).max():.5f}",
     )
 
 
@@ -148,8 +152,9 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("speech_dir", type=Path)
-    parser.add_argument("--recordings", type=int, default=32)
-    parser.add_argument("--nj", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--recordings", type=int, default=8)
+    parser.add_argument("--nj", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
     scripts = kaldi_scripts() or sys.exit(NO_SCRIPTS)
     with tempfile.TemporaryDirectory() as folder:
@@ -161,24 +166,24 @@ def main():
         # numba compiles once per installation.
         kaldi(
             "mkdir one; head -1 audio/wav.scp >one/wav.scp; "
-            f'"{ROOT}/local/make_ppg.sh" one exp/chain/plain_small ours',
+            f'"{ROOT}/local/make_ppg.sh" one exp/chain/plain ours',
             work,
         )
 
-        print(f"{args.recordings} recordings of about 30 s, {pdfs} pdfs, --nj {args.nj}\n")
-        print(
-            "| Output | i-vectors | Kaldi (s) | Ours (s) | Speed-up | In CPU time | "
-            "Same best phone | Largest difference |"
+        arcs = len(kaldi("fstcopy 'scp:echo den exp/chain/plain/den.fst |' ark,t:-", work).splitlines())
+        print(f"{args.recordings} recordings of about 30 s, {pdfs} pdfs, --nj {args.nj}, {args.runs} runs")
+        print_header(
+            "Output",
+            "i-vectors",
+            "Kaldi (CPU s)",
+            "Ours (CPU s)",
+            "Speed-up (range)",
+            "Same best phone",
+            "Largest difference",
         )
-        print("|---|---|---|---|---|---|---|---|")
-        for xent, size in (("true", "small"), ("false", "small"), ("false", "large")):
-            arcs = len(
-                kaldi(f"fstcopy 'scp:echo den exp/chain/plain_{size}/den.fst |' ark,t:-", work).splitlines()
-            )
-            output = "output-xent" if xent == "true" else f"den.fst, {round(arcs, -3):,} arcs"
+        for xent, output in (("true", "output-xent"), ("false", f"den.fst, {round(arcs, -3):,} arcs")):
             for name, has_ivectors in (("plain", "no"), ("ivector", "yes")):
-                figures = compare(work, f"exp/chain/{name}_{size}", xent, args.nj)
-                print(f"| {output} | {has_ivectors} | {figures} |", flush=True)
+                print_row(output, has_ivectors, *compare(work, f"exp/chain/{name}", xent, args.nj, args.runs))
 
 
 if __name__ == "__main__":

@@ -7,8 +7,11 @@ import pytest
 import soundfile
 
 from tests.ppg import builders, layouts
-from tests.ppg.builders import write_files
+from tests.ppg.builders import kaldi, write_files
 from tests.ppg.running import contents, import_am, make_ppg, refusal
+from vcd_mandarin.ppg import denominator
+from vcd_mandarin.ppg.graph import parse_graph
+from vcd_mandarin.ppg.posteriors import to_phones
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +99,16 @@ def test_a_cut_off_recording_is_named_however_wav_scp_reaches_it(tmp_path, voice
 def test_a_bad_wav_scp_is_refused_with_the_item_at_fault(tmp_path, model, wav_scp, words):
     write_files(tmp_path, {"data/wav.scp": wav_scp})
     assert words in refusal("make_ppg.sh", tmp_path / "data", model, tmp_path / "ppg")
+
+
+def test_forward_backward_in_windows_equals_that_over_the_whole_recording(parts, tmp_path, monkeypatch):
+    text = kaldi(f"fstcopy 'scp:echo den {parts}/pitch/den.fst |' ark,t:-", tmp_path)
+    output = np.random.default_rng(0).normal(0, 2, (3000, 10)).astype(np.float32)
+
+    def posteriors(pieces):
+        occupancy = denominator.Denominator(parse_graph(text), 10).occupancy(np.array_split(output, pieces))
+        return to_phones(np.concatenate(list(occupancy)), np.eye(10))
+
+    in_windows = posteriors(7)
+    monkeypatch.setattr(denominator, "_WINDOW", len(output))
+    np.testing.assert_allclose(in_windows, posteriors(1), atol=1e-5)

@@ -115,7 +115,7 @@ def ppg_phone_posteriors(model: Path, outputs: str, ppgs: str, *, progress: Path
 
     from vcd_mandarin.ppg.form import load_info
     from vcd_mandarin.ppg.graph import Graph
-    from vcd_mandarin.ppg.posteriors import from_log_posteriors, to_phones
+    from vcd_mandarin.ppg.posteriors import first_frames, from_log_posteriors, to_phones
     from vcd_mandarin.progress import report_progress
 
     shares = np.load(model / "pdf_to_phone.npy")
@@ -128,17 +128,16 @@ def ppg_phone_posteriors(model: Path, outputs: str, ppgs: str, *, progress: Path
             graph = Graph(**arrays)
         if not graph.fits(len(shares)):  # the compiled loops over the graph check no bounds
             raise UserError(f"{model / 'den.npz'} does not fit the network; import the model again")
-        to_pdfs = Denominator(graph).occupancy
+        to_pdfs = Denominator(graph, len(shares)).occupancy
 
     with kaldiio.WriteHelper(ppgs) as write:
         for entry, parts in groupby(kaldiio.ReadHelper(outputs), itemgetter(0)):
             frames, key = entry.split(":", 1)
-            output = np.concatenate([part for _, part in parts])[: int(frames)]
-            if output.shape != (int(frames), len(shares)):
-                raise UserError(
-                    f"the network gave {output.shape} values for {key}, not {int(frames), len(shares)}"
-                )
-            ppg = to_phones(to_pdfs(output), shares)
+            pieces = to_pdfs(first_frames((part for _, part in parts), int(frames), len(shares)))
+            try:
+                ppg = np.concatenate([to_phones(piece, shares) for piece in pieces])
+            except ValueError as error:
+                raise UserError(f"the network's output for {key} {error}") from None
             if not np.isfinite(ppg).all():
                 raise UserError(f"the network's output for {key} is not finite")
             write(key, ppg)

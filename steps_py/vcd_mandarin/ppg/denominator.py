@@ -4,6 +4,7 @@ The result is that of nnet3-chain-compute-post. Arcs that enter a state with the
 one bundle, so that each pass is one sparse product per frame, and the rest is work per bundle.
 """
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numba
@@ -15,6 +16,10 @@ from vcd_mandarin.ppg.graph import Graph
 # Kaldi's values: the chance of jumping to any state at each frame, and the limit on the network's output.
 _LEAK = np.float32(0.1)
 _OUTPUT_LIMIT = 30
+# Frames are finished once this many follow them. Through the leak, later ones change only the rounding.
+_LOOK_AHEAD = 150
+# Up to this many frames wait, so that a usual reading is done in one piece and a long one in little memory.
+_WINDOW = 1100
 
 
 class _Sparse(NamedTuple):
@@ -46,10 +51,16 @@ def _multiply(matrix: _Sparse, vector: Floats, product: Floats) -> None:
 
 
 @numba.njit(cache=True, fastmath=True)
-def _forward(entering: _Sparse, state: Ints, pdf: Ints, initial: Floats, likelihood: Floats) -> Floats:
-    """The forward probability of each bundle at each frame, on an arbitrary scale per frame."""
-    arrived = np.empty((len(likelihood), len(state)), np.float32)
-    alpha = initial.copy()
+def _forward(
+    entering: _Sparse,
+    state: Ints,
+    pdf: Ints,
+    initial: Floats,
+    likelihood: Floats,
+    alpha: Floats,
+    arrived: Floats,
+) -> None:
+    """Advance `alpha`, and fill `arrived` with each bundle's forward probability, on any scale per frame."""
     for frame in range(len(likelihood)):
         now, emitted = arrived[frame], likelihood[frame]
         scale = np.float32(1) / alpha.sum()
@@ -60,7 +71,6 @@ def _forward(entering: _Sparse, state: Ints, pdf: Ints, initial: Floats, likelih
         for bundle in range(len(state)):
             now[bundle] *= emitted[pdf[bundle]]
             alpha[state[bundle]] += now[bundle]
-    return arrived
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -86,8 +96,7 @@ def _backward(
 
 
 class Denominator:
-    def __init__(self, graph: Graph) -> None:
-        num_pdfs = int(graph.label.max()) + 1
+    def __init__(self, graph: Graph, num_pdfs: int) -> None:
         bundles, bundle = np.unique(
             graph.target.astype(np.int64) * num_pdfs + graph.label, return_inverse=True
         )
@@ -95,10 +104,31 @@ class Denominator:
         self._bundles = (state.astype(np.uint32), pdf.astype(np.uint32), graph.occupancy)
         self._entering = _sparse(bundle, graph.source, graph.probability)
         self._leaving = _sparse(graph.source, bundle, graph.probability)
+        self._likelihood = np.empty((_WINDOW, num_pdfs), np.float32)
+        self._arrived = np.empty((_WINDOW, len(bundles)), np.float32)
 
-    def occupancy(self, output: Floats) -> Floats:
-        """Pdf posteriors (frames, pdfs), on an arbitrary scale per frame, from the network's `output`."""
-        likelihood = np.exp(output.clip(-_OUTPUT_LIMIT, _OUTPUT_LIMIT))
-        arrived = _forward(self._entering, *self._bundles, likelihood)
-        occupancy: Floats = _backward(self._leaving, *self._bundles, likelihood, arrived)
-        return occupancy
+    def occupancy(self, outputs: Iterable[Floats]) -> Iterator[Floats]:
+        """Pdf posteriors (frames, pdfs), on any scale per frame, from the network's output for a recording.
+
+        Both come in pieces of any length.
+        """
+        alpha, waiting = self._bundles[2].copy(), 0
+        for output in outputs:
+            while len(output):
+                if waiting == _WINDOW:
+                    yield self._finish(waiting)[:-_LOOK_AHEAD]
+                    for buffer in (self._likelihood, self._arrived):
+                        buffer[:_LOOK_AHEAD] = buffer[-_LOOK_AHEAD:]
+                    waiting = _LOOK_AHEAD
+                piece, output = np.split(output, [_WINDOW - waiting])
+                new = slice(waiting, waiting + len(piece))
+                likelihood = self._likelihood[new]
+                np.exp(piece.clip(-_OUTPUT_LIMIT, _OUTPUT_LIMIT, out=likelihood), out=likelihood)
+                _forward(self._entering, *self._bundles, likelihood, alpha, self._arrived[new])
+                waiting = new.stop
+        yield self._finish(waiting)
+
+    def _finish(self, frames: int) -> Floats:
+        return np.asarray(
+            _backward(self._leaving, *self._bundles, self._likelihood[:frames], self._arrived[:frames])
+        )
