@@ -11,8 +11,9 @@
 #   --script FILE|none   the text that everyone read (default: resources/script.txt, the paper's)
 #   --covariates A,B     further columns, such as site, to check as rival explanations
 #   --channel N          the microphone's channel, where a file's channels differ
-#   --conf-dir C         settings that override conf/ (default: the work folder's conf/, if it has a protocol.conf)
+#   --conf-dir C         settings that override conf/ (default: the work folder's conf/)
 #   --num-seeds K        repeats of the cross-validation (default: conf/protocol.conf)
+#   --language L         en, zh-TW or zh-CN, for the summary, the report and the model's card
 #   Each line of conf/cohort.conf is an option too, such as --diagnosis-column or
 #   --exclude-bad-recordings true. An empty value forgets a remembered option.
 #
@@ -39,12 +40,12 @@ local=$VCD_ROOT/local
 
 # Options that are left empty take the remembered value, or else the default.
 name='' audio_dir='' labels='' data_dir='' utt2class='' from_dir='' covariates='' channel=''
-script='' model_dir='' conf_dir='' num_seeds=''
-work_dir=. stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
+script='' model_dir='' conf_dir='' num_seeds='' language=''
+work_dir=. again='' stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
 declare_cohort_options
 
 parse_options "name audio_dir labels data_dir utt2class covariates channel script model_dir conf_dir
-  num_seeds work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
+  num_seeds language work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
 open_run
 jobs=(--nj "$nj" --cmd "$cmd")
 
@@ -98,13 +99,14 @@ if in_stage 5 "estimates for new patients"; then
   "$local/validate.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$exp/sweep" "$exp/validate" "$exp/results"
 fi
 
+# These two write to .new, and their files take the place of the old ones once they are whole.
 if in_stage 6 "the final model"; then
-  vcd_step save-model --conf-dir "$conf_dir" --channel="$channel" "$data" "$exp"
+  vcd_step save-model --conf-dir "$conf_dir" --channel="$channel" --out "$exp/.new/model" "$data" "$exp"
 fi
 
 if in_stage 7 "the report"; then
-  vcd_step report --nj "$nj" "$data" "$exp"
+  vcd_step report --nj "$nj" --shared "$exp/.new" --private "$data/.new" "$data" "$exp"
 fi
 
 close_run
-vcd_step summary "$data" "$exp"
+vcd_step summary --again="$again" "$data" "$exp"

@@ -43,8 +43,8 @@ num_cores() {
   OMP_NUM_THREADS='' nproc 2>/dev/null || getconf _NPROCESSORS_ONLN
 }
 
-# parse_options "nj cmd" "$@" sets $nj and $cmd from --nj and --cmd. The names that were given go to
-# the array `given_options`, and other arguments to `positional`. No value is ever evaluated.
+# parse_options "nj cmd" "$@" sets $nj and $cmd from --nj and --cmd. The options given go to
+# the array `given_options` as NAME=VALUE, and other arguments to `positional`. No value is ever evaluated.
 parse_options() {
   local _known=" ${1//$'\n'/ } " _name _value
   shift
@@ -67,7 +67,7 @@ parse_options() {
     fi
     shift
     printf -v "$_name" %s "$_value"
-    given_options+=("$_name")
+    given_options+=("$_name=$_value")
   done
 }
 
@@ -77,6 +77,12 @@ require_number() {
   if [[ ! $_value =~ ^(0|[1-9][0-9]{0,8})$ ]] || ((_value < $2 || _value > ${3:-_value})); then
     usage_error "--${1//_/-} must be a whole number from $2${3:+ to $3}, not \"$_value\""
   fi
+}
+
+# Checks $language, and passes it to every step and job that starts from now on.
+use_language() {
+  [[ ${language:=en} =~ ^(en|zh-TW|zh-CN)$ ]] || usage_error "--language must be en, zh-TW or zh-CN, not \"$language\""
+  export VCD_LANGUAGE=$language
 }
 
 # given PREFIX NAME... sets the array `flags` to "PREFIXname=value" for each of those options that is set.

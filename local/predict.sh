@@ -7,6 +7,7 @@
 #   --scores FILE             write those scores as TSV too
 #   --prevalences A=0.7,B=0.3 how common each class is (default: equally common)
 #   --channel N               the microphone's channel (default: as in training)
+#   --language L              en, zh-TW or zh-CN, for the reasons and notes
 #   --nj J                    parallel jobs (default: all cores)
 #   --conf-dir C              a cohort.conf or classes.conf for this sheet (default: the model's classes)
 #   The lines of conf/cohort.conf are options too, such as --diagnosis-column, but none excludes a file.
@@ -17,16 +18,18 @@
 . "$(dirname -- "$0")/common.sh"
 local=$VCD_ROOT/local
 
-labels='' scores='' prevalences='' channel='' conf_dir='' nj=$(num_cores)
+labels='' scores='' prevalences='' channel='' conf_dir='' language='' nj=$(num_cores)
 declare_cohort_options
-parse_options "labels scores prevalences channel conf_dir nj ${cohort_options[*]/exclude_*/}" "$@"
+parse_options "labels scores prevalences channel conf_dir language nj ${cohort_options[*]/exclude_*/}" "$@"
 ((${#positional[@]} >= 2)) || usage_error "expected SAVED_MODEL and at least one audio file or folder"
 require_number nj 1
+use_language
 [[ -z $scores || -n $labels ]] || usage_error "--scores needs --labels"
 model=${positional[0]}
 
 "$local/setup.sh"
 start_worker
+vcd_step open-prediction "${given_options[@]/#/--option=}" -- "${positional[@]}"
 trained_channel=$(vcd_step check-model --prevalences="$prevalences" -- "$model")
 channel=${channel:-$trained_channel}
 work=$(mktemp -d)

@@ -2,9 +2,9 @@
 # Sourced by run.sh: opens the run that its options describe, and says which stages to do.
 # shellcheck disable=SC2034,SC2154  # the variables are run.sh's
 
-# Sets $name, $data, $exp and the remembered options, and holds the run's lock until the shell exits.
+# Sets $name, $data, $exp, $again and the remembered options, and holds the run's lock until the shell exits.
 open_run() {
-  local option value remembered=() opened
+  local option value opened
   ((${#positional[@]} == 0)) || usage_error "unexpected argument \"${positional[0]}\""
   require_number nj 1
   require_number stop_stage 0 7
@@ -12,20 +12,19 @@ open_run() {
   [[ -z $num_seeds ]] || require_number num_seeds 1
   [[ -z $channel ]] || require_number channel 1
   [[ -n $name || -z $audio_dir$data_dir ]] || usage_error "give the study a --name"
-  for option in "${given_options[@]}"; do
-    [[ " name work_dir stage stop_stage nj cmd " == *" $option "* ]] || remembered+=("$option=${!option}")
-  done
+  use_language
 
   "$VCD_ROOT/local/setup.sh"
   mkdir -p -- "$work_dir" || die "cannot make the work folder $work_dir"
   work_dir=$(CDPATH='' cd -P -- "$work_dir" && pwd)
   "$VCD_ROOT/local/run_jobs.sh" --check true --cmd "$cmd" "$work_dir"
   start_worker
-  opened=$(vcd_step open-run --name="$name" --stage="$stage" -- "$work_dir" "${remembered[@]}")
+  opened=$(vcd_step open-run --command="${VCD_COMMAND:-$(printf %q "$0")}" -- "$work_dir" "${given_options[@]}")
   while IFS= read -r -d $'\x1f' option && IFS= read -r -d $'\x1f' value; do
     printf -v "$option" %s "$value"
   done < <(printf %s "$opened")
   data=$work_dir/data/$name exp=$work_dir/exp/$name running=
+  use_language
   at_exit mention_a_full_disk
 }
 

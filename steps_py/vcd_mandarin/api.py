@@ -1,6 +1,5 @@
 """Runs and saved models, for notebooks. docs/python.md shows their use."""
 
-import csv
 import io
 import subprocess
 from dataclasses import dataclass
@@ -13,7 +12,8 @@ from vcd_mandarin.model.saved import Model, load_model
 from vcd_mandarin.recipe import RECIPE, script_environment
 from vcd_mandarin.runs.freshness import was_done_here
 from vcd_mandarin.runs.inputs import Run
-from vcd_mandarin.tables import number, read_tsv
+from vcd_mandarin.runs.outdated import read_outdated
+from vcd_mandarin.tables import number, parse_tsv, read_tsv
 
 __all__ = ["LoadedRun", "Model", "UserError", "load_model", "load_run", "predict"]
 
@@ -53,16 +53,19 @@ def _typed(rows: list[dict[str, str]]) -> Table:
 
 
 def load_run(name: str, work_dir: Path | str = ".") -> LoadedRun:
-    """A run that has finished stage 3, with whatever results it has."""
+    """A run that has finished stage 3, with whatever results it has that are not outdated."""
     run = Run(Path(work_dir).resolve(), name)
     if not was_done_here(run, "3"):
         raise UserError(
             f"stage 3 has not been completed in {run.exp}; a run that was moved must be run again"
         )
+    outdated = read_outdated(run.data, run.exp)
+    if run.exp / "aligned" in outdated:
+        raise UserError(f"the features in {run.exp} are outdated; run the study again")
     return LoadedRun(
         load_study(run.data, run.exp / "aligned"),
         load_observations(run.data, run.exp / "aligned"),
-        {path.stem: _typed(read_tsv(path)) for path in sorted(run.exp.glob("results/*.tsv"))},
+        {path.stem: _typed(read_tsv(path)) for path in sorted({*run.exp.glob("results/*.tsv")} - outdated)},
     )
 
 
@@ -74,4 +77,4 @@ def predict(model_dir: Path | str, *audio: Path | str) -> Table:
     )
     if not done.stdout:
         raise UserError(done.stderr.strip().removeprefix("error: "))
-    return _typed(list(csv.DictReader(io.StringIO(done.stdout), delimiter="\t")))
+    return _typed(parse_tsv(io.StringIO(done.stdout)))

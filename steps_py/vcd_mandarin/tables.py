@@ -4,10 +4,15 @@ import csv
 import io
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 Row = Mapping[str, object]
+
+# Text that a spreadsheet would run as a formula is written after an apostrophe, which `parse_tsv` takes off
+# again. So that it can tell, such text gets one more if it has some already. A negative number is no formula.
+_FORMULA = re.compile(r"(?!-[\d.]+(e[-+]?\d+)?\Z)['\s]*[-=+@－＝＋＠].", re.DOTALL)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -24,7 +29,11 @@ def write_json(path: Path, value: object) -> None:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return "" if math.isnan(value) else round(float(value), 6)
-    return value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def format_tsv(rows: Iterable[Row], columns: Sequence[str] | None = None) -> str:
@@ -33,7 +42,7 @@ def format_tsv(rows: Iterable[Row], columns: Sequence[str] | None = None) -> str
     text = io.StringIO()
     columns = columns or list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.DictWriter(text, columns, delimiter="\t", lineterminator="\n")
-    writer.writeheader()
+    writer.writerow({column: _cell(column) for column in columns})
     writer.writerows({column: _cell(value) for column, value in row.items()} for row in rows)
     return text.getvalue()
 
@@ -44,7 +53,15 @@ def write_tsv(path: Path, rows: Iterable[Row], columns: Sequence[str] | None = N
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        return parse_tsv(file)
+
+
+def parse_tsv(lines: Iterable[str]) -> list[dict[str, str]]:
+    rows = (
+        map(_text, row) if "'" in "".join(row) else row for row in csv.reader(lines, delimiter="\t") if row
+    )
+    columns = list(next(rows, []))
+    return [dict(zip(columns, row, strict=False)) for row in rows]
 
 
 def number(cell: str) -> float:

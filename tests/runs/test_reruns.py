@@ -19,10 +19,8 @@ def test_stage_3_redoes_the_rest_and_runs_no_feature_job(tiny, clean_tables):
     (tiny.data / "review.xlsx").write_text("checked against the charts")
     (tiny.exp / "figures" / "mine.txt").write_text("my own")
     assert stages_done(sh(ROOT / "run.sh", "--stage", 3, cwd=tiny.work)) == [3, 4, 5, 6, 7]
-    assert {path.read_text() for path in (tiny.data / "kept").rglob("*.*")} == {
-        "checked against the charts",
-        "my own",
-    }
+    assert [path.read_text() for path in tiny.data.glob("kept/**/*.*")] == ["checked against the charts"]
+    assert (tiny.exp / "figures" / "mine.txt").read_text() == "my own"
     assert {path: path.stat().st_mtime_ns for path in features} == features
     assert tiny.tables() == clean_tables
 
@@ -33,7 +31,8 @@ def test_stage_3_redoes_the_rest_and_runs_no_feature_job(tiny, clean_tables):
     tiny.sheet.write_text(tiny.sheet.read_text().replace("Name0,palsy", "Name0,polyp"))
     assert stages_done(tiny.run("--stop-stage", 4)) == [0, 4]
     assert tsv(tiny.exp / "results" / "phoneme_accuracy.tsv")[0]["patients_polyp"] == "7"
-    assert not any((tiny.exp / old).exists() for old in ("results/validated.tsv", "model", "report.html"))
+    outdated = (tiny.exp / "OUTDATED.txt").read_text().split()
+    assert "exp/results/validated.tsv" in outdated and "exp/results/phoneme_accuracy.tsv" not in outdated
 
 
 def test_only_what_depends_on_a_change_is_redone(tiny):

@@ -22,7 +22,7 @@ COMMANDS = {
     "validate": "check-primary validate-plan validate-job validate-collect",
     "model": "save-model check-model predict",
     "report": "report summary",
-    "run": "open-run next-stage",
+    "run": "open-run next-stage open-prediction",
     "jobs": "split-scp merge-scp copy-conf show-progress",
     "training": "am-prepare am-audio am-store am-align am-train am-export",
     "setup": "install-kaldi",

@@ -14,12 +14,17 @@ if TYPE_CHECKING:
 
 
 def save_model(
-    data_dir: Path, exp_dir: Path, *, conf_dir: Path | None = None, channel: int | None = None
+    data_dir: Path,
+    exp_dir: Path,
+    *,
+    conf_dir: Path | None = None,
+    channel: int | None = None,
+    out: Path | None = None,
 ) -> None:
-    """Stage 6: fits the primary method on all its patients, and saves it as EXP_DIR/model."""
+    """Stage 6: fits the primary method on all its patients, and saves it as EXP_DIR/model or --out."""
     from vcd_mandarin.model.build import build_model
 
-    build_model(data_dir, exp_dir, conf_dir, channel)
+    build_model(data_dir, exp_dir, conf_dir, channel, out or exp_dir / "model")
 
 
 def check_model(model: Path, *, prevalences: str = "") -> None:

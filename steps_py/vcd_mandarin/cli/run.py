@@ -1,59 +1,86 @@
-"""Opening a run, and deciding on its stages, for run.sh."""
+"""Opening a run or a prediction, and deciding on a run's stages."""
 
+import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vcd_mandarin.cli import Assignment
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.runs import freshness
-from vcd_mandarin.runs.check import check_settings
-from vcd_mandarin.runs.freshness import first_outdated
+from vcd_mandarin.findings import language
+from vcd_mandarin.findings.finding import doubt
 from vcd_mandarin.runs.inputs import Run, choose_run
-from vcd_mandarin.runs.stages import STAGES
+from vcd_mandarin.runs.outdated import read_outdated
+
+# These steer one command, and are not remembered.
+_STEERING = {"name", "work_dir", "stage", "stop_stage", "nj", "cmd"}
 
 
-def open_run(
-    work_dir: Path, options: Sequence[Assignment] = (), *, name: str = "", stage: int | None = None
-) -> None:
-    """Opens a run for run.sh: checks its inputs and settings, and that it can start at --stage.
+def open_run(work_dir: Path, options: Sequence[Assignment] = (), *, command: str) -> None:
+    """Opens the run that COMMAND was given these OPTIONS for, and checks its inputs and settings.
 
-    The run stays locked until this process ends. Prints the names and values of its options, each followed
-    by a unit separator.
+    The run stays locked until this process ends. Prints the names and values of the options in force, and
+    of `again`, the command that does whatever is outdated. Each is followed by a unit separator.
     """
-    this = choose_run(work_dir, name, resuming=stage is not None)
+    from vcd_mandarin.runs.check import check_settings
+    from vcd_mandarin.runs.freshness import first_outdated
+
+    given = dict(options)
+    stage = given.pop("stage", "")
+    this = choose_run(work_dir, given.get("name", ""), resuming=bool(stage))
     this.lock()
-    kept = this.propose(dict(options))
+    given["name"] = this.name
+    kept = this.propose({key: value for key, value in given.items() if key not in _STEERING})
     kept.pop("from_dir", None)
     if kept:
-        words = " ".join(f"--{key.replace('_', '-')} {shlex.quote(value)}" for key, value in kept.items())
-        print(f"Remembered for {this.name}: {words}", file=sys.stderr)
-    check_settings(this.inputs())
-    if outdated := first_outdated(this, before=stage or 0):
+        print(f"Remembered for {this.name}: {_as_typed(kept)}", file=sys.stderr)
+    inputs = this.inputs()
+    os.environ[language.VARIABLE] = inputs["language"]
+    check_settings(inputs)
+    if outdated := first_outdated(this, before=int(stage or 0)):
         number, reason = outdated
         raise UserError(
             f"cannot start at stage {stage}, because stage {number} is outdated: {reason}.\n"
-            f"Use --stage {number}, or leave out --stage to redo only what is outdated."
+            f"Use --stage {number}, or redo only what is outdated:\n  {command} {_as_typed(given)}"
         )
-    sys.stdout.write(
-        "".join(f"{key}\x1f{value}\x1f" for key, value in (this.inputs() | {"name": this.name}).items())
-    )
+    given.pop("stop_stage", None)
+    inputs |= {"name": this.name, "again": f"{command} {_as_typed(given)}"}
+    sys.stdout.write("".join(f"{key}\x1f{value}\x1f" for key, value in inputs.items()))
+
+
+def _as_typed(options: Mapping[str, str]) -> str:
+    return " ".join(f"--{key.replace('_', '-')} {shlex.quote(value)}" for key, value in options.items())
 
 
 def next_stage(
     work_dir: Path, name: str, *, stop_stage: int, finished: str = "", next: str = "", stage: str = ""
 ) -> None:
     """Stamps the stage that run.sh has just finished, and prints "run" if the next one must be done."""
+    from vcd_mandarin.runs import freshness, outputs
+    from vcd_mandarin.runs.stages import STAGES
+
     this = Run(work_dir, name)
     if finished:
-        freshness.finish(this, finished)
+        outputs.finish(this, finished)
     if finished or not next:
         this.remember()
-    if not next or (number := STAGES[next].number) > stop_stage:
+    if not next:
+        freshness.note_outdated(this)
+    elif (number := STAGES[next].number) > stop_stage:
         return
-    if number >= int(stage) if stage else freshness.why_outdated(this, next):
-        freshness.begin(this, next)
+    elif number >= int(stage) if stage else freshness.why_outdated(this, next):
+        outputs.begin(this, next)
         print("run")
     elif not stage:
         print("current")
+
+
+def open_prediction(model: Path, audio: Sequence[Path], *, option: Sequence[Assignment] = ()) -> None:
+    """Checks that no output of predict.sh would land on an input, and warns of an outdated model."""
+    from vcd_mandarin.runs.overwriting import refuse_overwriting
+
+    refuse_overwriting(model, audio, dict(option))
+    home = model.resolve().parent
+    if model.resolve() in read_outdated(home, home):
+        print(doubt("outdated_model"), file=sys.stderr)

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from vcd_mandarin.findings.finding import Finding
+from vcd_mandarin.tables import read_tsv
 
 SAMPLE_RATE = 16000
 
@@ -138,3 +139,9 @@ class Listing:
         """Use `channel` wherever an entry does not name its own."""
         for entry in self.entries:
             entry.passage = replace(entry.passage, channel=entry.passage.channel or channel)
+
+
+def listed_exclusions(data_dir: Path) -> list[dict[str, str]]:
+    """The rows of excluded.tsv that are part of the study. A file that the sheet does not list is not."""
+    rows = read_tsv(data_dir / "excluded.tsv") if (data_dir / "excluded.tsv").exists() else []
+    return [row for row in rows if row["reason"] != Reason.NOT_LISTED]

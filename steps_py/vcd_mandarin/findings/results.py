@@ -5,12 +5,13 @@ Like the findings, this loads no numerical library, so that the summary starts a
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from vcd_mandarin.cohort.records import listed_exclusions
 from vcd_mandarin.dataset.manifest import SPEECH, read_manifest
 from vcd_mandarin.findings.finding import COHORT_FILE, Finding, read_findings
 from vcd_mandarin.methods.registry import method_named
@@ -66,13 +67,20 @@ class Results:
     exp: Path
     # Those of exp's folders that lie elsewhere, by name, as they may when a stage is run by hand.
     elsewhere: Mapping[str, Path] = field(default_factory=dict)
+    outdated: Collection[Path] = ()  # files and folders that are to count as absent
 
     def folder(self, name: str) -> Path:
         return self.elsewhere.get(name, self.exp / name)
 
     def table(self, name: str, **wanted: str) -> list[Record]:
         """The matching rows of one of the tables in results/."""
-        return where(read_records(self.folder("results") / f"{name}.tsv"), **wanted)
+        return where(self._records(self.folder("results") / f"{name}.tsv"), **wanted)
+
+    def _records(self, path: Path) -> list[Record]:
+        return read_records(path) if self.has(path) else []
+
+    def has(self, path: Path) -> bool:
+        return path.exists() and not any(map(path.is_relative_to, self.outdated))
 
     def conf(self, stage: str) -> dict[str, str]:
         path = self.folder(CONF_FOLDERS[stage]) / f"{stage}.conf"
@@ -81,7 +89,7 @@ class Results:
     @cached_property
     def recordings(self) -> list[Record]:
         """In the order of their ids: what stage 0 knows of each, and stage 3 if it has run."""
-        checks = {row["utterance"]: row for row in read_records(self.folder("aligned") / "recordings.tsv")}
+        checks = {row["utterance"]: row for row in self._records(self.folder("aligned") / "recordings.tsv")}
         cohort = read_manifest(self.data) if (self.data / "cohort.tsv").exists() else []
         return [Record(row | checks.get(row["utterance"], Record())) for row in cohort]
 
@@ -107,6 +115,11 @@ class Results:
     def keys(self) -> list[Record]:
         """Private: each recording's file and patient as the user named them."""
         return read_records(self.data / "key.tsv")
+
+    @cached_property
+    def exclusions(self) -> list[Record]:
+        """Private: the sheet's rows that were left out."""
+        return list(map(Record, listed_exclusions(self.data)))
 
     @cached_property
     def warnings(self) -> list[Finding]:

@@ -10,11 +10,13 @@ from vcd_mandarin.findings.layout import text_width, wrapped
 from vcd_mandarin.findings.questions import cohort_size, comparisons, questions
 from vcd_mandarin.findings.results import Results
 from vcd_mandarin.findings.wording import _, sentences
+from vcd_mandarin.runs import outdated
 
 _MAX_WIDTH = 100
 
 
-def summary(results: Results) -> str:
+def summary(results: Results, again: str = "./run.sh") -> str:
+    """`again` is the command that does whatever is left."""
     if not results.recordings:
         return _("Nothing has been computed yet: {folder} holds no cohort.", folder=_short(results.data))
     blocks = [_wrapped(note("simulated"))] if results.simulated else []
@@ -28,7 +30,7 @@ def summary(results: Results) -> str:
         blocks.append("\n".join([_("Note"), *(_wrapped(found, "  ") for found in others)]))
     if language() != ENGLISH:
         blocks.append(_wrapped(note("machine_translation")))
-    return "\n\n".join(["", *blocks, _files(results)]).removeprefix("\n")
+    return "\n\n".join(["", *blocks, _files(results, again)]).removeprefix("\n")
 
 
 def _wrapped(text: object, indent: str = "") -> str:
@@ -40,7 +42,7 @@ def _short(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def _files(results: Results) -> str:
+def _files(results: Results, again: str) -> str:
     data, exp = results.data, results.exp
     # What each stage leaves, from stage 0 on.
     stages = [
@@ -60,18 +62,21 @@ def _files(results: Results) -> str:
             _("TextGrids (private)"): data / "textgrids",
         },
     ]
-    done = [all(path.exists() for path in stage.values()) for stage in stages]
+    done = [all(map(results.has, stage.values())) for stage in stages]
     shown = stages[:3:-1] if done[-1] else stages
-    files = {name: path for stage in shown for name, path in stage.items() if path.exists()}
+    files = {name: path for stage in shown for name, path in stage.items() if results.has(path)}
     lines = [_("Files")]
     widest = max(map(text_width, files))
     lines += [f"  {name}{' ' * (widest - text_width(name))}  {_short(path)}" for name, path in files.items()]
+    if results.outdated:
+        listed = _short(exp / outdated.FILE)
+        lines += [
+            "",
+            _(
+                "Some earlier results are outdated, and stay until they are replaced: see {file}.",
+                file=listed,
+            ),
+        ]
     if not done[-1]:
-        lines.append(
-            "\n"
-            + _(
-                "To go on from stage {stage}, run the same command without --stop-stage.",
-                stage=done.index(False),
-            )
-        )
+        lines += ["", _("To go on from stage {stage}:", stage=done.index(False)), f"  {again}"]
     return "\n".join(lines)

@@ -62,8 +62,7 @@ def _refusals(results: Results, study: Study, refused: Bools) -> list[Finding]:
     return [caveat("unsure_in_own_study", recordings=by_class, uar=score.value)]
 
 
-def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: int | None) -> None:
-    out = exp_dir / "model"
+def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: int | None, out: Path) -> None:
     validation = ValidationFolder(exp_dir / "validate")
     method = method_named(validation.settings.primary_method)
     group = validation.groups[validation.settings.primary_group]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.results import Results
@@ -31,7 +32,8 @@ _TEXTGRIDS_PER_TASK = 100
 _MAX_WORKERS = 8
 
 
-def write_report(results: Results, num_jobs: int) -> None:
+def write_report(results: Results, num_jobs: int, shared: Path, private: Path) -> None:
+    """What may be passed on goes to the folder `shared`, and the rest to `private`."""
     if not (results.recordings and results.validated):
         raise UserError(f"{results.data} and {results.exp} do not hold a run through stage 5; do that first")
     outcomes = load_outcomes(results)
@@ -54,23 +56,23 @@ def write_report(results: Results, num_jobs: int) -> None:
         *planning_plots(results),
     ]
 
-    figure_dir, table_dir = results.exp / "figures", results.exp / "tables"
-    for folder in (figure_dir, table_dir, results.data / textgrids.FOLDER):
+    figure_dir, table_dir = shared / "figures", shared / "tables"
+    for folder in (figure_dir, table_dir, private / textgrids.FOLDER):
         folder.mkdir(exist_ok=True)
     for table in tables:
         write_workbook(table_dir / f"{table.name}.xlsx", {table.name: table}, results.simulated)
-    write_review(results, outcomes)
+    write_review(results, outcomes, private)
 
     tasks: list[Callable[[], None]] = [
         partial(save_plot, plot, figure_dir, results.simulated) for plot in plots
     ]
     readings = results.readings
     tasks += [
-        partial(textgrids.write_textgrids, results, readings[start : start + _TEXTGRIDS_PER_TASK])
+        partial(textgrids.write_textgrids, results, readings[start : start + _TEXTGRIDS_PER_TASK], private)
         for start in range(0, len(readings), _TEXTGRIDS_PER_TASK)
     ]
     with ProcessPoolExecutor(min(num_jobs, _MAX_WORKERS)) as pool:
         for task in [pool.submit(task) for task in tasks]:
             task.result()
-    write_text(results.exp / "methods.txt", methods_in_english(results))
-    write_text(results.exp / "report.html", render_page(results, outcomes, tables, plots, figure_dir))
+    write_text(shared / "methods.txt", methods_in_english(results))
+    write_text(shared / "report.html", render_page(results, outcomes, tables, plots, figure_dir))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE
 from vcd_mandarin.cohort.records import Reason
 from vcd_mandarin.dataset.manifest import SPEECH
-from vcd_mandarin.findings.results import Record, Results, first_of_each, read_records, where
+from vcd_mandarin.findings.results import Record, Results, first_of_each, where
 from vcd_mandarin.findings.wording import _, listed, sentences, term
 from vcd_mandarin.report.table import COUNT, MEAN_SD, PERCENT_SD, Column, Table
 
@@ -71,14 +71,9 @@ def _cohort(results: Results) -> Table:
     return table
 
 
-def exclusions(results: Results) -> list[Record]:
-    """Private: the sheet's rows that were left out."""
-    return [row for row in read_records(results.data / "excluded.tsv") if row["reason"] != Reason.NOT_LISTED]
-
-
 def _exclusions(results: Results) -> Table:
     """Only counts leave this function. A class that was not analysed may be private, so has no column."""
-    excluded = exclusions(results)
+    excluded = results.exclusions
     left = Counter(row["original_speaker"] for row in results.keys)
     left.update(row["speaker"] for row in excluded)
     has_others = any(row["class"] not in results.classes for row in excluded)
@@ -90,8 +85,6 @@ def _exclusions(results: Results) -> Table:
     notes = [
         _("The classes’ columns count recordings. A patient is lost at the step that takes their last one.")
     ]
-    if unlisted := len(read_records(results.data / "excluded.tsv")) - len(excluded):
-        notes.append(_("Files in the audio folder that the sheet does not list: {files:,}.", files=unlisted))
     classes = [*results.classes, _("Another class, or none")] if has_others else results.classes
     titles = _("Recordings"), _("Patients"), *classes
     columns = [Column(_("Step")), *(Column(title, COUNT) for title in titles)]

@@ -8,7 +8,7 @@ from vcd_mandarin.findings.language import ENGLISH, in_language
 from vcd_mandarin.findings.results import Results, where
 from vcd_mandarin.findings.wording import _, sentences, translated
 from vcd_mandarin.report import methods_analysis, methods_features
-from vcd_mandarin.report.cohort_tables import exclusions, in_several_classes
+from vcd_mandarin.report.cohort_tables import in_several_classes
 from vcd_mandarin.report.provenance import versions
 
 
@@ -53,7 +53,7 @@ def _patients(results: Results) -> Iterator[str]:
             speech=len(results.readings),
             vowels=vowels,
         )
-    if reasons := Counter(translated(row["reason"]) for row in exclusions(results)):
+    if reasons := Counter(translated(row["reason"]) for row in results.exclusions):
         yield _(
             "Of {listed:,} recordings listed, we excluded {excluded:,} ({reasons:by}).",
             listed=len(results.recordings) + reasons.total(),

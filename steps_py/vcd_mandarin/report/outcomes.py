@@ -1,6 +1,5 @@
 """The primary method's out-of-fold predictions, as arrays."""
 
-import csv
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from vcd_mandarin.arrays import Floats, Ints
 from vcd_mandarin.evaluation import metrics
 from vcd_mandarin.findings.results import Record, Results
+from vcd_mandarin.tables import parse_tsv
 
 _CURVE_POINTS = np.linspace(0, 1, 501)
 
@@ -55,7 +55,7 @@ def load_outcomes(results: Results) -> Outcomes:
     # The table has a row per group, method, seed and case, so only the wanted lines are parsed.
     wanted = "group\t", f"{results.group}\t{results.primary['method']}\t"
     with (results.exp / "results" / "predictions.tsv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader((line for line in file if line.startswith(wanted)), delimiter="\t"))
+        rows = parse_tsv(line for line in file if line.startswith(wanted))
     rows.sort(key=lambda row: (int(row["seed"]), row["utterance"]))
     utterances = {row["utterance"] for row in rows}
     cases = [row for row in results.recordings if row["utterance"] in utterances]

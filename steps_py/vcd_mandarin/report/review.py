@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE
 from vcd_mandarin.dataset.manifest import SPEECH
-from vcd_mandarin.findings.results import Record, Results, read_records
+from vcd_mandarin.findings.results import Record, Results
 from vcd_mandarin.findings.wording import _, translated
 from vcd_mandarin.report.outcomes import Outcomes
 from vcd_mandarin.report.table import PERCENT, SCORE, Column, Kind, Table
@@ -19,9 +20,9 @@ FILE = "review.xlsx"
 _NUMBER = Kind(str, "General")
 
 
-def write_review(results: Results, outcomes: Outcomes) -> None:
+def write_review(results: Results, outcomes: Outcomes, folder: Path) -> None:
     sheets = {_("Recordings"): _recordings(results, outcomes), _("Left out"): _left_out(results)}
-    write_workbook(results.data / FILE, sheets, results.simulated)
+    write_workbook(folder / FILE, sheets, results.simulated)
 
 
 def _recordings(results: Results, outcomes: Outcomes) -> Table:
@@ -83,6 +84,6 @@ def _flags(row: Record) -> list[str]:
 def _left_out(results: Results) -> Table:
     titles = _("File"), _("Patient"), _("Diagnosis"), _("Reason"), _("Detail")
     table = Table("left_out", _("PRIVATE: recordings that were left out."), [*map(Column, titles)])
-    for row in read_records(results.data / "excluded.tsv"):
+    for row in results.exclusions:
         table.add(row["file"], row["speaker"], row["diagnosis"], translated(row["reason"]), row["detail"])
     return table

@@ -23,7 +23,7 @@ def textgrid_path(utterance: str) -> Path:
     return Path(FOLDER, f"{utterance}.TextGrid")
 
 
-def write_textgrids(results: Results, recordings: Sequence[Record]) -> None:
+def write_textgrids(results: Results, recordings: Sequence[Record], folder: Path) -> None:
     aligned = results.exp / "aligned"
     shift = float((aligned / "frame_shift").read_text())
     phones = read_phones(aligned / "phones.txt")
@@ -46,7 +46,7 @@ def write_textgrids(results: Results, recordings: Sequence[Record]) -> None:
         }
         if results.simulated:
             intervals["note"] = [(0, duration, str(note("simulated")))]
-        (results.data / textgrid_path(row["utterance"])).write_text(
+        (folder / textgrid_path(row["utterance"])).write_text(
             _formatted(intervals, duration), encoding="utf-8"
         )
 

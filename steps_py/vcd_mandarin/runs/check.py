@@ -1,6 +1,7 @@
 """Checks every settings file before any stage starts."""
 
 import difflib
+import sys
 from pathlib import Path
 
 from vcd_mandarin.cohort.settings import CohortSettings
@@ -20,6 +21,10 @@ def check_settings(inputs: dict[str, str]) -> None:
         near = difflib.get_close_matches(path.name.lower().removesuffix(".txt"), known, n=1, cutoff=0.85)
         if near and not (conf_dir / near[0]).exists():
             raise UserError(f"{path} would not be read; rename it to {near[0]}, or move it away")
+
+    own = [name for name in sorted(known) if (conf_dir / name).exists()]
+    if own and not conf_dir.samefile(RECIPE / "conf"):
+        print(f"Settings from {conf_dir}: {', '.join(own)}", file=sys.stderr)
 
     load_settings(CohortSettings, conf_dir)
     load_settings(ProtocolSettings, conf_dir)

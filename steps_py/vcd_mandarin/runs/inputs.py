@@ -3,11 +3,12 @@
 import fcntl
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from vcd_mandarin.errors import UsageError, UserError, raise_problems
-from vcd_mandarin.recipe import RECIPE, has_our_conf
+from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.tables import write_json
 
 DEMO = "demo"
@@ -25,6 +26,7 @@ _FOLDERS = ("audio_dir", "data_dir", "model_dir", "conf_dir", "ivector_extractor
 _FILES = ("labels", "utt2class", "script", "phones", "lexicon", "feature_config")
 _FROM_SHEET, _FROM_KALDI = ("audio_dir", "labels"), ("data_dir", "utt2class", "from_dir")
 _DEFAULTS = {
+    "language": "en",
     "model_dir": str(RECIPE / "resources" / "starter_am"),
     "script": str(RECIPE / "resources" / "script.txt"),
 }
@@ -47,6 +49,14 @@ class Run:
     def state(self) -> Path:
         return self.exp / "state"
 
+    def path(self, name: str) -> Path:
+        """The place of a name in runs/stages.py, such as "exp/model"."""
+        root, _, rest = name.partition("/")
+        return {"data": self.data, "exp": self.exp}[root] / rest
+
+    def matches(self, patterns: Iterable[str]) -> list[Path]:
+        return [path for place in map(self.path, patterns) for path in place.parent.glob(place.name)]
+
     def lock(self) -> None:
         """Keep other commands off this run for as long as this process lives."""
         self.state.mkdir(parents=True, exist_ok=True)
@@ -64,7 +74,7 @@ class Run:
 
     def inputs(self) -> dict[str, str]:
         """The options of the command in progress, by name, with the defaults."""
-        home = self.work_dir if has_our_conf(self.work_dir) else RECIPE
+        home = self.work_dir if (self.work_dir / "conf").is_dir() else RECIPE
         return _DEFAULTS | {"conf_dir": str(home / "conf")} | _read(self.state / "command.json")
 
     def propose(self, given: dict[str, str]) -> dict[str, str]:

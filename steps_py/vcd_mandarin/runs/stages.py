@@ -15,7 +15,9 @@ class Stage:
     reads: tuple[str, ...] = ()
     conf: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
-    for_people: bool = False  # who may annotate these files, or save their own among them
+    # A stage's old files are removed when it begins, but for its tables in results/, and unless:
+    replaces_itself: bool = False  # it replaces them itself, once its input has passed
+    for_people: bool = False  # people may edit them or add their own, so it writes to outputs.DRAFT
 
 
 _AUDIO = ("data/utt2hash", "data/utt2spk")
@@ -50,19 +52,21 @@ STAGES = {
         ),
         conf=("cohort.conf", "classes.conf"),
         options=("audio_dir", "labels", "data_dir", "utt2class", "from_dir", "covariates", "channel"),
+        replaces_itself=True,
     ),
-    "am": Stage(2, writes=("exp/am",), options=MODEL_OPTIONS),
+    "am": Stage(2, writes=("exp/am",), options=MODEL_OPTIONS, replaces_itself=True),
     "script": Stage(
         3,
         writes=("exp/script.json",),
         reads=("exp/am/phones.txt", "exp/am/spellings.txt"),
         options=("script",),
+        replaces_itself=True,
     ),
     "primary": Stage(5, writes=(), reads=_LABELS, conf=("protocol.conf", "validate.conf")),
     "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
     "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),
     "3": Stage(3, ("exp/aligned",), reads=("exp/mfcc", "exp/ppg", "exp/script.json"), conf=("pool.conf",)),
-    "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",), options=("num_seeds",)),
+    "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",)),
     "5": Stage(
         5,
         _VALIDATED,
@@ -72,9 +76,17 @@ STAGES = {
     "6": Stage(
         6,
         writes=("exp/model",),
-        reads=(*_COHORT, *_VALIDATED, "exp/aligned", "exp/am"),
+        reads=(
+            *_AUDIO,
+            *_LABELS,
+            *_VALIDATED,
+            "exp/aligned",
+            "exp/am",
+            "data/findings.json",
+            "data/covariates.tsv",
+        ),
         conf=("classes.conf",),
-        options=("channel",),
+        options=("channel", "language"),
         for_people=True,
     ),
     "7": Stage(
@@ -88,6 +100,7 @@ STAGES = {
             "data/review.xlsx",
         ),
         reads=(*_COHORT, *_RANKING, *_VALIDATED, "exp/aligned", "exp/model"),
+        options=("language",),
         for_people=True,
     ),
 }
