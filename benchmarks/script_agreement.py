@@ -8,6 +8,7 @@ speakers S0150 and S0252.
 """
 
 import argparse
+import re
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -19,18 +20,22 @@ import parselmouth
 import soundfile
 from scipy import linalg, signal
 
+from benchmarks.measure import print_header, print_row
 from vcd_mandarin.demo.readings import SAMPLE_RATE, load_audio, load_readings
 from vcd_mandarin.demo.voice import Quality, change_voice, rms
+from vcd_mandarin.errors import UserError
 from vcd_mandarin.features.settings import PoolSettings
-from vcd_mandarin.phones import read_phones
+from vcd_mandarin.phones import is_silence, read_phones
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.script.align import ScriptAligner
 from vcd_mandarin.script.parsing import parse_script, read_script
+from vcd_mandarin.script.pinyin import pinyin_of
 from vcd_mandarin.settings import load_settings
 from vcd_mandarin.tables import read_keyed, write_keyed
 
 DEMO = RECIPE / "resources/demo"
 PARAGRAPH = read_script(RECIPE / "resources/script.txt")
+SENTENCE = parse_script("我聽見有人敲門")
 PASSAGE_SYLLABLES = 60
 
 
@@ -111,6 +116,20 @@ def passages(files, texts):
             clips, lines = [], []
 
 
+def with_accent(script):
+    """The script that a reading of `script` would be if each z, c, s and -n in it were the accent's."""
+    lines = defaultdict(list)
+    for syllable in script.syllables:
+        plain = pinyin_of(*syllable.readings[0])
+        standard = re.sub(r"(?<=[aei]n)(?=\d)", "g", re.sub("^([zcs])(?!h)", r"\1h", plain))
+        try:
+            parse_script(standard)
+        except UserError:  # Mandarin has no such syllable.
+            standard = plain
+        lines[syllable.phrase].append(standard)
+    return parse_script("\n".join(map(" ".join, lines.values())))
+
+
 def cases(real, synthetic, german):
     """(row of the table, samples, the scripts to align them to)."""
     rng = np.random.default_rng(0)
@@ -122,6 +141,10 @@ def cases(real, synthetic, german):
             yield f"Synthetic reading, {name}", change(samples, rng), [PARAGRAPH]
     for samples, (other, _) in zip(synthetic, real * len(synthetic), strict=False):
         yield "Synthetic reading between other speech", join([other, samples, other]), [PARAGRAPH]
+    for samples, second in zip(synthetic, synthetic[1:] + synthetic[:1], strict=True):
+        yield "Synthetic reading, then a second one", join([samples, second]), [PARAGRAPH]
+    for samples, script in real:
+        yield "Real reading, z, c, s and -n for zh, ch, sh and -ng", samples, [with_accent(script)]
     for samples in synthetic:
         yield "First quarter of a reading", samples[: len(samples) // 4], [PARAGRAPH]
     scripts = [PARAGRAPH] + [script for _, script in real]
@@ -144,6 +167,15 @@ def cases(real, synthetic, german):
         yield f"First quarter, then other text, {WORST}", worst(begun, rng), [PARAGRAPH]
     for samples, script in real:
         yield "Real reading, very hoarse, half speed, 8 dB SNR", worst(samples, rng, 8), [script]
+    for name in ("as recorded", "very hoarse", WORST):
+        for samples in synthetic:
+            yield (
+                f"Seven syllables of a synthetic reading, {name}",
+                CONDITIONS[name](samples, rng),
+                [SENTENCE],
+            )
+    for samples, _ in real:
+        yield "Other Mandarin text, against those seven syllables", samples, [SENTENCE]
 
 
 def posteriorgrams(recordings, model_dir, work):
@@ -175,14 +207,20 @@ def main():
     rows, recordings, scripts = zip(*cases(real, synthetic, german), strict=True)
     with tempfile.TemporaryDirectory() as work:
         ppgs, phones, shift = posteriorgrams(recordings, args.model_dir, Path(work))
-    scores = defaultdict(list)
-    for row, ppg, candidates in zip(rows, ppgs, scripts, strict=True):
-        scores[row] += [ScriptAligner(script, phones, shift).align(ppg).agreement for script in candidates]
     threshold = load_settings(PoolSettings, None).min_agreement
-    print(f"| Recording | Lowest | Median | Highest | Flagged at {threshold} |\n|---|---|---|---|---|")
+    is_sound = ~np.array([is_silence(phone) for phone in phones])
+    scores, left_out = defaultdict(list), defaultdict(list)
+    for row, ppg, candidates in zip(rows, ppgs, scripts, strict=True):
+        for script in candidates:
+            alignment = ScriptAligner(script, phones, shift).align(ppg)
+            scores[row].append(alignment.agreement)
+            if alignment.agreement >= threshold:
+                left_out[row].append(alignment.outside[is_sound[ppg.argmax(axis=1)]].mean())
+    print_header("Recording", "Lowest", "Median", "Highest", f"Flagged at {threshold}", "Speech left out")
     for row, values in scores.items():
-        spread = " | ".join(f"{value:.2f}" for value in np.percentile(values, [0, 50, 100]))
-        print(f"| {row} | {spread} | {sum(value < threshold for value in values)} of {len(values)} |")
+        spread = (f"{value:.2f}" for value in np.percentile(values, [0, 50, 100]))
+        flagged = f"{sum(value < threshold for value in values)} of {len(values)}"
+        print_row(row, *spread, flagged, f"{np.mean(left_out[row]):.0%}" if left_out[row] else "")
 
 
 if __name__ == "__main__":

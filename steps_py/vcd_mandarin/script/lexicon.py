@@ -118,7 +118,8 @@ def _syllables(entries: list[Entry]) -> Iterator[Entry]:
         )
 
     def fit(entry: Entry, cuts: tuple[int, ...]) -> float:
-        total = 0.0
+        # In a small lexicon the counts say little, and even lengths decide.
+        total = -float(sum((end - start) ** 2 for start, end in pairwise([0, *cuts, len(entry.phones)])))
         for cut, ((_, final), (initial, _)) in zip(cuts, pairwise(entry.readings), strict=True):
             last = base_and_tone(entry.phones[cut - 1])[0]
             sides = (ends, base_and_tone(final)[0], last), (begins, initial, entry.phones[cut])
