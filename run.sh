@@ -4,12 +4,15 @@
 # Usage:
 #   ./run.sh                                          install if needed, then run a simulated demo
 #   ./run.sh --name N --audio-dir D --labels SHEET    a folder of recordings and a spreadsheet
+#   ./run.sh --name N --audio-dir D                   write a spreadsheet to fill in, and stop
 #   ./run.sh --name N --data-dir D [--utt2class F]    a Kaldi data directory, which is only read
 #   ./run.sh --name N [--stage S]                     again, with the inputs that the run remembers
 #
 # The study:
 #   --script FILE|none   the text that everyone read (default: resources/script.txt, the paper's)
 #   --covariates A,B     further columns, such as site, to check as rival explanations
+#   --clinical-inputs A,B  columns, such as VHI, to validate alone and with the voice
+#   --task speech|vowel  what every recording holds, if the sheet has no task column (default: speech)
 #   --channel N          the microphone's channel, where a file's channels differ
 #   --conf-dir C         settings that override conf/ (default: the work folder's conf/)
 #   --num-seeds K        repeats of the cross-validation (default: conf/protocol.conf)

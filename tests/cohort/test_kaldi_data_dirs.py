@@ -63,6 +63,30 @@ def test_pipes_and_segments_are_resolved_from_the_callers_folder(clinic):
     assert contents(clinic.root / "kaldi") == before
 
 
+def test_tasks_and_visits_are_read_from_their_own_tables(clinic):
+    tables = {
+        "utt2class": FILES["utt2class"].replace("1_2-b atrophy", "1_2-b vocal palsy"),
+        "utt2age": "",
+        "utt2task": "1_2-a speech\n1_2-b speech\n13_1-a speech\n14-a speech\n",
+        "utt2visit": "1_2-a 3\n1_2-b 3\n",
+    }
+    run_step("prepare-data", *arguments(clinic, **tables))
+    assert {row["visit"] for row in by_utterance(clinic).values()} == {"1"}
+    tables["utt2task"] = tables["utt2task"].replace("14-a speech", "14-a song")
+    with pytest.raises(UserError, match='14-a: task "song"'):
+        run_step("prepare-data", *arguments(clinic, **tables))
+
+
+def test_utterances_that_are_their_own_speakers_need_the_users_word(clinic):
+    utterances = FILES["utt2spk"].split()[::2]
+    argv = arguments(clinic, utt2spk="".join(f"{name} {name}\n" for name in utterances))
+    with pytest.raises(UserError, match="--speaker-column none"):
+        run_step("prepare-data", *argv)
+    assert run_step("prepare-data", *argv, "--set=speaker_column=none").startswith(
+        "4 recordings of 4 patients"
+    )
+
+
 def test_audio_inside_a_kaldi_archive_is_read(clinic):
     sh("wav-copy", "scp:echo r1 audio/01.wav |", "ark,scp:wav.ark,ark.scp", cwd=clinic.root)
     scp = (clinic.root / "ark.scp").read_text() + "r2 audio/02.wav\n"

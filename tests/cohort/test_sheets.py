@@ -2,7 +2,6 @@
 
 import csv
 import datetime
-import io
 import zipfile
 
 import pytest
@@ -12,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.cohort.clinic import HEADER, ROWS, contents
+from tests.cohort.sheets import delimited, write_xlsx
 from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.sheet import read_sheet
 from vcd_mandarin.errors import UserError
@@ -21,21 +21,6 @@ from vcd_mandarin.text_files import read_text
 SETTINGS = load_settings(CohortSettings, None, {"similar_ids": "different"})
 TRADITIONAL = ["檔名", "病歷號", "性別", "年齡", "診斷"]
 SIMPLIFIED = ["文件名", "病历号", "性别", "年龄", "诊断"]
-
-
-def delimited(rows, delimiter=",", **options):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, **options).writerows(rows)
-    return text.getvalue()
-
-
-def write_xlsx(path, **tabs):
-    with xlsxwriter.Workbook(path, {"default_date_format": "mm:ss.0"}) as book:
-        for name, rows in tabs.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row)
-    return path
 
 
 def facts(path):
@@ -85,6 +70,7 @@ def test_any_way_of_saving_a_sheet_gives_its_rows(
     [
         ("cp950", "Big5", TRADITIONAL, ["萎縮", "麻痺"]),
         ("cp950", "Big5", HEADER, ["息肉", "正常"]),
+        ("cp950", "Big5", TRADITIONAL, ["息肉", "某堃"]),
         ("gbk", "GBK", SIMPLIFIED, ["萎缩", "麻痹"]),
         ("gbk", "GBK", HEADER, ["囊肿", "喉炎"]),
         ("gbk", "GBK", TRADITIONAL, ["萎縮", "麻痺"]),
@@ -96,6 +82,25 @@ def test_a_guessed_encoding_is_shown_with_the_words_it_gave(tmp_path, capsys, en
     assert [row[4] for row in facts(tmp_path / "a.csv")] == [row[4] for row in rows]
     shown = capsys.readouterr().err
     assert f"read as {name}" in shown and all(word in shown for word in words)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", ["萎縮", "麻痺"]),
+        ("cp1252", ["Lähmung", "Ödem"]),
+        ("cp1252", ["Reinke’s", "nódulo"]),
+        ("cp1251", ["узелки", "парези"]),
+        ("cp932", ["正常", "ポリープ"]),
+        ("cp932", ["結節", "嚢胞"]),
+        ("cp949", ["정상", "결절"]),
+    ],
+)
+def test_text_that_cannot_be_settled_is_refused_and_not_garbled(tmp_path, encoding, words):
+    rows = [[*row[:4], words[row[4] == "palsy"]] for row in ROWS]
+    (tmp_path / "a.csv").write_bytes(delimited([HEADER, *rows]).encode(encoding))
+    with pytest.raises(UserError, match="save it as UTF-8, or a sheet as XLSX"):
+        read_text(tmp_path / "a.csv")
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

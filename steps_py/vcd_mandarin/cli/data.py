@@ -45,6 +45,7 @@ def prepare_data(
 
     Give --audio-dir and --labels, or --data-dir. Every problem is listed at once, and OUT changes only
     if there is none. OUT/key.tsv and OUT/excluded.tsv hold file names and patient ids; keep them private.
+    With --audio-dir alone, it writes a sheet to fill in as OUT-labels.xlsx, and stops.
     --set NAME=VALUE overrides a line of cohort.conf, and --sources gets the path of every input file.
     """
     from vcd_mandarin.cohort import classes
@@ -65,6 +66,10 @@ def prepare_data(
     elif audio_dir and labels and not (data_dir or utt2class):
         listing = read_sheet(labels, settings, names)
         find_audio(listing, audio_dir, labels)
+    elif audio_dir and not (data_dir or utt2class):
+        from vcd_mandarin.cohort.draft import draft_sheet
+
+        raise UserError(draft_sheet(audio_dir, out.absolute().with_name(f"{out.name}-labels.xlsx")))
     else:
         raise UsageError("give --audio-dir and --labels, or else --data-dir (with --utt2class if needed)")
     listing.choose_channel(channel)

@@ -12,16 +12,22 @@ from vcd_mandarin.cohort.table import Table
 from vcd_mandarin.cohort.values import is_date, is_number
 from vcd_mandarin.cohort.words import by_script, letters, plain, quoted
 
-_ANSWER = re.compile("yes|no|y|n|true|false|positive|negative|none|other|是|否|有|无|阳性|阴性|其他")
-# Texts that deny, postpone or point elsewhere.
-_EVASIVE = re.compile(
-    r"\?|^(not?|see|ask|check|refer|need|needs|to|same|as|unknown|un[a-z]+ed|n/a|tb[acd])\b|^under\b"
-    r"|\b(pending|await\w*|waiting|unknown$|unclear$|later|ongoing|in progress|missing)\b|(follow|work).?up$"
-    r"|^([尚暂仍还]?[未无没不待缺需]|[同如见]|[详参请另]见|请|等)|待[查定排确诊]|不[明详]$|..中$"
+_ANSWER = re.compile(
+    "yes|no|y|n|true|false|positive|negative|none|other|better|same|worse|是|否|有|无|阳性|阴性|其他"
 )
+# Texts that postpone, point elsewhere or speak of the paperwork.
+_EVASIVE = re.compile(
+    r"\?|^(see|ask|check|refer|needs?|to|same|as|under|unknown|n/a|tb[acd])\b|(follow|work).?up$"
+    r"|\b(pending|await\w*|waiting|later|yet|ongoing|progress|missing|blank|data|charts?|notes?|reports?)\b"
+    r"|available|\b(unknown|unclear)$"
+    r"|^([待缺需同如见请等]|[详参另]见)|待[查定排确诊]|资料|数据|病历|报告|不[明详]$|..中$"
+)
+_DENIAL = re.compile(r"(not?|un[a-z]+ed)\b|[尚暂仍还]?[未无没不]")
 # What a healthy class is said to lack.
-_ILLNESS = re.compile("normal|patholog|lesion|disease|disorder|dysphoni|finding|异常|病[变灶]|疾病|障碍")
-_SITE = re.compile(r"\b(vocal|cords?|folds?|v[cf]|of|the|and|with)\b|声带|合并|[及与和伴]")
+_ILLNESS = re.compile(
+    "normal|patholog|lesion|disease|disorder|dysphoni|finding|symptom|complaint|异常|病[变灶]|疾病|障碍|症状"
+)
+_SITE = re.compile(r"['’]s\b|\b(vocal|cords?|folds?|v[cf]|of|the|and|with)\b|声带|合并|[及与和伴]")
 _SYNONYMS = {
     "healthy": r"\b(normal|control)s?\b|正常人?|健康人?|对照组?",
     "palsy": r"\bparalysis\b|麻[痹痺]",
@@ -110,7 +116,8 @@ def _is_evasive(label: str, labels: Collection[str]) -> bool:
     denies_illness = _ILLNESS.search(plain(label)) or any(
         other and other in letters(label) for other in others
     )
-    return is_nothing(label) or bool(_EVASIVE.search(plain(label)) and not denies_illness)
+    is_denial = _DENIAL.match(plain(label)) and not denies_illness
+    return is_nothing(label) or bool(is_denial or _EVASIVE.search(plain(label)))
 
 
 def _look_alike(first: str, second: str) -> bool:
@@ -141,7 +148,7 @@ def _stems(text: str) -> tuple[str, ...]:
         if token.isdecimal():
             stems.add(str(int(token)))
         elif token.isascii():
-            stems.add(re.sub(r"(?<=...)(ies|es|[sey])$", "", re.sub("[ao]e", "e", token)))
+            stems.add(re.sub(r"(?<=...)(ies|es|ic|[sey])$", "", re.sub("[ao]e", "e", token)))
         else:
             stems.add(_sound(token))
     return tuple(sorted(stems))

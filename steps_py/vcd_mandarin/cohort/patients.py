@@ -11,6 +11,10 @@ from vcd_mandarin.cohort.table import Table
 from vcd_mandarin.cohort.words import counted, fold, letters, plain, quoted, usual_spellings
 
 EACH_ITS_OWN = "give --speaker-column none if each file is a different patient"
+_FEWEST_PATIENTS = 5
+_WITH_ENDING = re.compile(r"(.*\d)(?:[-_ .(/]+(\w{1,8})\)?|([^\W\d]+\d?))")
+# An ending that takes more forms than this numbers the patients, as in 2024-001, and not their visits.
+_MAX_ENDINGS = 6
 
 
 def id_key(text: str) -> str:
@@ -32,22 +36,8 @@ def doubt_patient_column(table: Table, candidates: list[int], tasks: list[str], 
     chosen, *others = candidates
     name, ids = table.header[chosen], table.column(chosen)
     for other in others:
-        pairs = {
-            (id_key(ours), id_key(theirs))
-            for ours, theirs in zip(ids, table.column(other), strict=True)
-            if not (is_nothing(ours) or is_nothing(theirs))
-        }
-        ours, theirs = len({pair[0] for pair in pairs}), len({pair[1] for pair in pairs})
-        # A visit's or row's number divides the rows of a chart number, and never joins them.
-        only_divides = (
-            theirs == len(pairs) and rank_of(name) < NAME and rank_of(table.header[other]) == SERIAL
-        )
-        is_anonymous = theirs == 1 and rank_of(table.header[other]) == NAME
-        if not (only_divides or is_anonymous or ours == theirs == len(pairs)):
-            return (
-                f'columns "{name}" ({counted(ours, "patient")}) and "{table.header[other]}" ({theirs}) could '
-                "each be the patient, and group the rows differently; choose with --speaker-column"
-            )
+        if doubt := _compare_columns(table, chosen, other):
+            return doubt
     is_bare_id = letters(name) in ("id", "编号")
     repeats = len(set(zip(ids, tasks, strict=True))) < len(ids)
     if needed and rank_of(name) == SERIAL and not (is_bare_id and repeats):
@@ -56,6 +46,33 @@ def doubt_patient_column(table: Table, candidates: list[int], tasks: list[str], 
             f'each patient, give --speaker-column "{name}". If not, name the column that has'
         )
     return None
+
+
+def _compare_columns(table: Table, chosen: int, other: int) -> str | None:
+    """Why `other` puts the `chosen` column in doubt, judged by the rows that fill both."""
+    rows = {
+        (id_key(row.cells[chosen]), id_key(row.cells[other])): row
+        for row in reversed(table.rows)
+        if not (is_nothing(row.cells[chosen]) or is_nothing(row.cells[other]))
+    }
+    ours, theirs = Counter(pair[0] for pair in rows), Counter(pair[1] for pair in rows)
+    if len(ours) == len(theirs) == len(rows):
+        return None
+    if rank_of(table.header[chosen]) < NAME:
+        # A visit's or row's number divides the rows of a chart number, and never joins them.
+        if rank_of(table.header[other]) == SERIAL and len(theirs) == len(rows):
+            return None
+        # Names that were masked, or a study's own number, are too few to be the patients.
+        if len(theirs) < _FEWEST_PATIENTS and len(ours) > 4 * len(theirs):
+            return None
+    side = 1 if len(theirs) < len(rows) else 0
+    shared = next(pair[side] for pair in reversed(rows) if (ours, theirs)[side][pair[side]] > 1)
+    first, second, *_ = sorted(row.number for pair, row in rows.items() if pair[side] == shared)
+    return (
+        f'columns "{table.header[chosen]}" ({counted(len(ours), "patient")}) and "{table.header[other]}" '
+        f"({len(theirs)}) could each be the patient, and only one joins rows {first} and {second}; "
+        "choose with --speaker-column"
+    )
 
 
 def unify_case(entries: list[Entry]) -> None:
@@ -70,25 +87,41 @@ def settle_ids(listing: Listing, settings: CohortSettings) -> None:
     entries = [entry for entry in listing.entries if entry.speaker]
     rows = Counter(entry.speaker for entry in entries)
     words = {speaker for speaker in rows if not re.search(r"\d", speaker)}
+    # A word among ids with digits, such as "same patient", would make one patient of strangers.
+    strays = {word for word in words if rows[word] > 1 or re.match("same|同", plain(word))}
+    if 5 * len(words) > len(rows):
+        strays = set()
     for entry in entries:
         if re.fullmatch(r"\d(\.\d+)?e\+\d+", fold(entry.speaker)):
             problem = f'id "{entry.speaker}" has lost digits; format the column as text and enter it again'
             listing.complain(problem, entry.place)
-        elif entry.speaker in words and rows[entry.speaker] > 2 and 5 * len(words) <= len(rows):
+        elif entry.speaker in strays:
             problem = f'"{entry.speaker}" is unlike the other ids, which have digits; write the patient\'s id'
             listing.complain(problem, entry.place)
 
+    stem = _without_visit_endings(entries)
+    key = {speaker: id_key(stem.get(speaker, speaker)) for speaker in sorted(rows)}
     alike = defaultdict(list)
-    for speaker in sorted(rows):
-        alike[id_key(speaker)].append(speaker)
+    for speaker in key:
+        alike[key[speaker]].append(speaker)
     if settings.similar_ids == "same":
         for entry in entries:
-            entry.speaker = max(alike[id_key(entry.speaker)], key=len)
+            entry.speaker = max(alike[key[entry.speaker]], key=len)
     elif not settings.similar_ids and (pairs := [" / ".join(ids) for ids in alike.values() if len(ids) > 1]):
         listing.complain(
-            f"ids differ only in leading zeros or in how they are written: {quoted(pairs, 5)}; give "
-            "--similar-ids same if each pair is one patient, or --similar-ids different"
+            f"ids differ only in leading zeros, punctuation or an ending: {quoted(pairs, 5)}; give "
+            "--similar-ids same if each set is one patient, or --similar-ids different"
         )
+
+
+def _without_visit_endings(entries: list[Entry]) -> dict[str, str]:
+    """The patient's part of each id such as "P07-2" or "P07post", if the endings could name visits."""
+    matches = {entry.speaker: _WITH_ENDING.fullmatch(plain(entry.speaker)) for entry in entries}
+    stem = {speaker: match[1] for speaker, match in matches.items() if match}
+    endings = {match[2] or match[3] for match in matches.values() if match}
+    sexes = {(stem.get(entry.speaker, plain(entry.speaker)), entry.sex) for entry in entries if entry.sex}
+    is_consistent = len(sexes) == len({patient for patient, _ in sexes})
+    return stem if len(endings) <= _MAX_ENDINGS and is_consistent else {}
 
 
 def settle_sex(listing: Listing) -> None:

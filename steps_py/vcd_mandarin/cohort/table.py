@@ -15,7 +15,8 @@ from vcd_mandarin.cohort.words import fold, letters, plain, quoted
 from vcd_mandarin.errors import UserError
 
 _TOTAL = re.compile(
-    r"((grand|sub) ?)?totals?|sum|count|mean|average|median|sd|n(?= ?=)|[合总小共]计|总[数共和]|共|平均值?"
+    r"(((grand|sub) ?)?totals?|sum|count|mean|average|median|sd|n(?= ?=))(?![a-z\d_-])"
+    r"|[合总小共]计|总[数共和]|总?[人例个]数|共(?= ?\d)|平均"
 )
 _PROSE = re.compile(r"\w\W* \W*\w|: ?[^\\/]|^[*#※(]|^[^\0-\x7f]{5,}$|[。,;]")
 
@@ -69,11 +70,7 @@ def read_table(path: Path, finder: ColumnFinder, worksheet: str = "", min_roles:
         for index in filled
         if padded[index] not in headings
     ]
-    usual = statistics.median_high([sum(map(bool, row.cells)) for row in rows] or [0])
-    files, diagnoses = (finder.candidates(role, header)[:1] for role in ("file", "diagnosis"))
-    table = Table(header, [], [])
-    for row in rows:
-        (table.remarks if _is_remark(row.cells, usual, files, diagnoses) else table.rows).append(row)
+    table = _without_remarks(header, rows, finder)
     if not 0 < len(table.rows) <= MAX_ROWS:
         raise UserError(f"{path} has {len(table.rows)} rows below its header; expected 1 to {MAX_ROWS}")
     _fill_dittos(table.rows)
@@ -159,17 +156,28 @@ def _with_subheader(header: list[str], below: list[str]) -> list[str]:
     return names
 
 
-def _is_remark(cells: list[str], usual: int, files: list[int], diagnoses: list[int]) -> bool:
-    """Whether the row is a total, or a few words that name no recording. Most rows fill `usual` cells."""
-    first, *rest = filter(None, cells)
-    if any(is_audio(cells[column]) and " " not in cells[column] for column in files):
-        return False
-    if (total := _TOTAL.match(plain(first))) and not re.match(r"[a-z\d_-]", plain(first)[total.end() :]):
-        return all(re.search(r"\d", cell) or is_placeholder(cell) for cell in rest)
-    is_diagnosed = any(cells[column] for column in diagnoses if column)
-    is_sparse = 1 + len(rest) < min(3, usual)
-    is_named = any(is_audio(cells[column]) for column in files)
-    return is_sparse and not is_diagnosed and not is_named and bool(_PROSE.search(plain(first)))
+def _without_remarks(header: list[str], rows: list[Row], finder: ColumnFinder) -> Table:
+    """A remark is a total, or a few words that are unlike any row's file and give no diagnosis."""
+    table = Table(header, [], [])
+    file, diagnosis = ([*finder.candidates(role, header), 0][0] for role in ("file", "diagnosis"))
+    usual = statistics.median_high([sum(map(bool, row.cells)) for row in rows] or [0])
+    shapes = {_shape(row.cells[file]) for row in rows if sum(map(bool, row.cells)) >= usual} - {""}
+    for row in rows:
+        first, *rest = filter(None, row.cells)
+        is_total = _TOTAL.match(plain(first)) and all(
+            re.search(r"\d", cell) or is_placeholder(cell) for cell in rest
+        )
+        # A note that starts in the first column is no diagnosis, even if that is the diagnosis's column.
+        is_diagnosed = diagnosis and row.cells[diagnosis]
+        is_note = len(rest) < min(2, usual - 1) and not is_diagnosed and _PROSE.search(plain(first))
+        is_remark = is_total or (is_note and _shape(row.cells[file]) not in shapes)
+        (table.remarks if is_remark and not is_audio(row.cells[file]) else table.rows).append(row)
+    return table
+
+
+def _shape(name: str) -> str:
+    """What the names of a series of files have in common: "rec 07" and "rec 12" both give "a 9"."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", name))
 
 
 def _fill_dittos(rows: list[Row]) -> None:

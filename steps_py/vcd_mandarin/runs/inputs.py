@@ -102,7 +102,7 @@ class Run:
         sheet, kaldi = inputs.keys() & _FROM_SHEET, inputs.keys() & _FROM_KALDI
         if sheet and kaldi:
             raise UsageError("give either --audio-dir with --labels, or --data-dir, not parts of both")
-        if len(sheet) < 2 and "data_dir" not in kaldi and (sheet or kaldi or self.name != DEMO):
+        if not inputs.keys() & {"audio_dir", "data_dir"} and (sheet or kaldi or self.name != DEMO):
             raise UsageError(f'the run "{self.name}" needs --audio-dir with --labels, or --data-dir')
         problems = []
         for name, value in inputs.items():
