@@ -12,7 +12,7 @@ def values(sheet, name, **options):
 @pytest.mark.parametrize(
     ("written", "tidied"),
     [
-        (("yes", "No", "no", "n/a"), ("yes", "no", "no", "")),
+        (("yes", "No.", "no", "n/a"), ("yes", "no", "no", "")),
         (("戒菸", "戒菸", "無", "无", "無", "未填"), ("戒菸", "戒菸", "無", "無", "無", "")),
         (("12,5", "３０", "not done"), ("12.5", "30", "")),
         (("+", "-", "?"), ("+", "-", "")),

@@ -72,6 +72,7 @@ def test_a_diagnosis_with_two_parts_below_it_needs_a_choice(sheet):
         ",Mean age,,,44.2",
         ",see the notes tab",
         "20 recordings",
+        "---,---,---",
     ],
 )
 def test_a_total_or_remark_is_no_recording_and_is_mentioned(full, line):
@@ -122,10 +123,12 @@ def test_sex_and_age_are_read_as_clinics_write_them(sheet):
         *(("age", cell, "ambiguous") for cell in ("60多", "六十幾歲", "60-69", "60s", ">60", "<18")),
         *(("age", cell, "is a date") for cell in ("民國50/3/2", "1961/3/2", "2 Mar 1961")),
         *(("age", cell, "not a number of years") for cell in ("1961", "0", "一百零二", "18 months")),
+        *(("start", cell, "not a time") for cell in ("#REF!", "?", "TBD")),
         *(("sex", cell, "not understood") for cell in ("M/F", "男→女", "not male")),
     ],
 )
 def test_an_ambiguous_cell_says_so(full, column, cell, why):
+    full["start"] = cycle("", "-", "n/a")
     full.columns[column][0] = cell
     assert f'row 2: {column} "{cell}"' in full.refusal() and why in full.refusal()
 
@@ -164,6 +167,16 @@ def test_times_that_a_spreadsheet_took_for_hours_need_an_answer(sheet, start, en
     assert sheet.read("passage", path=path, time_format="h:mm:ss")[0].end == 60 * seconds[1]
 
 
+def test_a_formula_that_failed_is_no_empty_time(sheet):
+    sheet["start"] = cycle("")
+    with xlsxwriter.Workbook(path := sheet.folder / "a.xlsx") as book:
+        tab = book.add_worksheet()
+        for number, row in enumerate(sheet.rows):
+            tab.write_row(number, 0, row)
+        tab.write_formula("D2", "=1/0", value="#DIV/0!")
+    assert 'row 2: start "#DIV/0!" is not a time' in sheet.refusal(path=path)
+
+
 def test_times_typed_with_their_hours_ask_nothing(sheet):
     sheet["start"], sheet["end"] = cycle("0:02:00"), cycle("0:02:45")
     assert sheet.read("passage")[0].end == 165
@@ -195,12 +208,14 @@ def marked_xls(path, rows):
 
 
 def ods_cell(text, attributes=""):
-    return f'<table:table-cell office:value-type="string" {attributes}><text:p>{text}</text:p></table:table-cell>'
+    opening = f'<table:table-cell office:value-type="string" {attributes}>'
+    return f"{opening}<text:p>{text}</text:p></table:table-cell>"
 
 
 def write_ods(path, rows):
     """Each row is its attributes and its cells' XML."""
-    style = '<style:style style:name="x"><style:text-properties style:text-line-through-style="solid"/></style:style>'
+    struck = '<style:text-properties style:text-line-through-style="solid"/>'
+    style = f'<style:style style:name="x">{struck}</style:style>'
     body = "".join(f"<table:table-row {how}>{''.join(cells)}</table:table-row>" for how, cells in rows)
     table = f'<table:table table:name="patients">{body}</table:table>'
     with zipfile.ZipFile(path, "w") as book:

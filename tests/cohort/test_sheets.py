@@ -70,7 +70,7 @@ def test_any_way_of_saving_a_sheet_gives_its_rows(
     [
         ("cp950", "Big5", TRADITIONAL, ["萎縮", "麻痺"]),
         ("cp950", "Big5", HEADER, ["息肉", "正常"]),
-        ("cp950", "Big5", TRADITIONAL, ["息肉", "某堃"]),
+        ("big5hkscs", "Big5", TRADITIONAL, ["息肉", "某堃"]),
         ("gbk", "GBK", SIMPLIFIED, ["萎缩", "麻痹"]),
         ("gbk", "GBK", HEADER, ["囊肿", "喉炎"]),
         ("gbk", "GBK", TRADITIONAL, ["萎縮", "麻痺"]),

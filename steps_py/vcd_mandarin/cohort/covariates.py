@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from vcd_mandarin.cohort.classes import spelling_key
 from vcd_mandarin.cohort.placeholders import is_nothing, is_placeholder
 from vcd_mandarin.cohort.records import Entry, Listing
 from vcd_mandarin.cohort.values import is_date, is_number
-from vcd_mandarin.cohort.words import fold, plain, quoted, usual_spellings
+from vcd_mandarin.cohort.words import fold, quoted, usual_spellings
 
 # Fewer patients than this could be recognised by a value that only they have.
 MIN_SHARING = 5
@@ -67,11 +68,11 @@ def tidy_covariates(listing: Listing) -> None:
             listing.complain(
                 f'{column.option}: "{column.name}" holds numbers but for {odd}; write a number or nothing'
             )
-        spelling, has_signs = usual_spellings(written, plain), "+" in map(fold, written)
+        spelling, has_signs = usual_spellings(written, spelling_key), "+" in map(fold, written)
         blank = {
             value for value in written if is_placeholder(value) and not (has_signs and fold(value) == "-")
         }
-        column.replace({value: "" if value in blank else spelling[plain(value)] for value in written})
+        column.replace({value: "" if value in blank else spelling[spelling_key(value)] for value in written})
 
 
 def _is_none(value: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
-from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+from python_calamine import CalamineError, CalamineWorkbook, CellError, MergedCellsNotSupported
 from xlrd import XLRDError
 
 from vcd_mandarin.cohort.styling import Span, Styling, read_styling
@@ -98,7 +98,10 @@ def _read_tab(path: Path, book: CalamineWorkbook, name: str) -> Grid:
     last_row, last_column = sheet.end or (0, 0)
     if last_row * last_column > MAX_CELLS:
         raise UserError(f'{path}: tab "{sheet.name}" is too large; keep only the study\'s rows and columns')
-    rows = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    rows = [
+        [_text(value) for value in row]
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
     styling = read_styling(path, name, last_row + 1, last_column + 1) if rows else Styling()
     _fill_merged(rows, merged or styling.merged)
     return Grid(name, rows, styling)
@@ -113,6 +116,8 @@ def _fill_merged(rows: list[list[str]], ranges: Iterable[Span]) -> None:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, datetime.timedelta):  # whose own text counts days
         minutes, seconds = divmod(value.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:02g}"

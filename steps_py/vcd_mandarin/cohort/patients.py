@@ -75,6 +75,13 @@ def _compare_columns(table: Table, chosen: int, other: int) -> str | None:
     )
 
 
+def require_ids(listing: Listing) -> None:
+    way_out = "" if any(entry.speaker for entry in listing.entries) else f", or {EACH_ITS_OWN}"
+    for entry in listing.entries:
+        if entry.file and not entry.speaker:
+            listing.complain(f"no patient id; fill it in, so that visits stay together{way_out}", entry.place)
+
+
 def unify_case(entries: list[Entry]) -> None:
     """Ids that differ only in letter case or width are one patient's."""
     spelling = usual_spellings(entry.speaker for entry in entries)

@@ -61,7 +61,9 @@ def read_sheet(
     if not table.rows:
         raise UserError(f"{path} has no rows but those that are skipped")
 
-    rows = [row for row in table.rows if _read_row(row, layout, settings, listing, for_study)]
+    rows = [row for row in table.rows if _read_row(row, layout, settings, listing)]
+    if for_study and "speaker" in roles:
+        patients.require_ids(listing)
     patients.unify_case(listing.entries)
     patients.settle_ids(listing, settings)
     _read_tasks_and_visits(rows, layout, settings, listing)
@@ -152,7 +154,7 @@ def _doubt_columns(
     return [doubt for doubt in doubts if doubt]
 
 
-def _read_row(row: Row, layout: _Layout, settings: CohortSettings, listing: Listing, for_study: bool) -> bool:
+def _read_row(row: Row, layout: _Layout, settings: CohortSettings, listing: Listing) -> bool:
     """Add the row's entry, and return whether it has one."""
 
     def cell(role: str) -> str:
@@ -173,9 +175,6 @@ def _read_row(row: Row, layout: _Layout, settings: CohortSettings, listing: List
         return False
     if dittos := [text for text in map(cell, layout.roles) if is_ditto(text)]:
         listing.complain(f'"{dittos[0]}" has no value above it; write the value', row.place)
-    if for_study and cell("file") and "speaker" in layout.roles and is_nothing(cell("speaker")):
-        problem = f"no patient id; fill it in, so that visits stay together, or {patients.EACH_ITS_OWN}"
-        listing.complain(problem, row.place)
 
     start = parsed(lambda: parse_seconds(cell("start"), "start", settings)) or 0.0
     end = parsed(lambda: parse_seconds(cell("end"), "end", settings))

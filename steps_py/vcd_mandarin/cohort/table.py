@@ -170,7 +170,8 @@ def _without_remarks(header: list[str], rows: list[Row], finder: ColumnFinder) -
         # A note that starts in the first column is no diagnosis, even if that is the diagnosis's column.
         is_diagnosed = diagnosis and row.cells[diagnosis]
         is_note = len(rest) < min(2, usual - 1) and not is_diagnosed and _PROSE.search(plain(first))
-        is_remark = is_total or (is_note and _shape(row.cells[file]) not in shapes)
+        is_rule = not any(letters(cell) or is_ditto(cell) for cell in row.cells)
+        is_remark = is_total or is_rule or (is_note and _shape(row.cells[file]) not in shapes)
         (table.remarks if is_remark and not is_audio(row.cells[file]) else table.rows).append(row)
     return table
 

@@ -95,8 +95,9 @@ def task_named(text: str) -> Task | None:
 
 
 def parse_seconds(text: str, name: str, settings: CohortSettings) -> float | None:
-    """Seconds from 75.5, 1:15.5 or 0:01:15.5."""
-    if is_nothing(text):
+    """Seconds from 75.5, 1:15.5 or 0:01:15.5. None stands for the file's own start or end."""
+    # A time that is unknown, or whose formula failed, is not that.
+    if re.fullmatch(r"[-–—/.]*|n[/.]?a\.?|nan|null|none|无", plain(text)):
         return None
     match = _TIME.fullmatch(fold(text))
     if not match or (match[2] and _number(match[3]) >= 60):
