@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from xlsxwriter import Workbook
 
-from vcd_mandarin.cohort.folder import files_under, is_audio
+from vcd_mandarin.cohort.folder import files_under, recordings_among
 from vcd_mandarin.cohort.grid import MAX_ROWS
 from vcd_mandarin.cohort.words import counted
 from vcd_mandarin.errors import UserError
@@ -27,7 +27,7 @@ def draft_sheet(folder: Path, path: Path) -> str:
     then = f'then run the same command with --labels "{path}"'
     if path.exists() or path.is_symlink():
         return f"there is no --labels. {path} exists already, and was left as it is. Fill it in, {then}"
-    files = [file for file in files_under(folder) if is_audio(file)]
+    files = recordings_among(folder, files_under(folder))
     if not 0 < len(files) <= MAX_ROWS:
         raise UserError(f"{folder} holds {len(files)} recordings, not 1 to {MAX_ROWS}; check --audio-dir")
     contents = _workbook(files)
