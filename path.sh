@@ -4,6 +4,16 @@
 #   VCD_PYTHON   a Python that already has the packages (default: the one in VCD_DEPS)
 #   KALDI_ROOT   a built Kaldi (default: a checkout three folders up, one on PATH, or the one in VCD_DEPS)
 
+# This comes first, in words that any shell can read.
+case ${BASH_VERSION:-} in
+  4.[4-9]* | [5-9].* | [1-9][0-9].*) ;;
+  *)
+    echo "error: this recipe needs bash 4.4 or later${BASH_VERSION:+, and this is bash $BASH_VERSION}." \
+      "On macOS, install it with \"brew install bash\", and open a new terminal." >&2
+    return 1
+    ;;
+esac
+
 vcd_here=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 VCD_ROOT=$(cd -P -- "$vcd_here/local/.." && pwd)
 export VCD_ROOT
@@ -41,8 +51,7 @@ vcd_prepend_path "$VCD_ROOT/local/jobs"
 unset vcd_here vcd_dir
 
 export PATH LC_ALL=C PYTHONUTF8=1 PYTHONPATH=$VCD_ROOT/steps_py
-# The recipe's own folder is only read.
-export PYTHONDONTWRITEBYTECODE=1 NUMBA_CACHE_DIR=$VCD_DEPS/cache/numba MPLCONFIGDIR=$VCD_DEPS/cache/matplotlib
+export NUMBA_CACHE_DIR=$VCD_DEPS/cache/numba MPLCONFIGDIR=$VCD_DEPS/cache/matplotlib
 # Parallel work comes from jobs. One thread each also keeps results independent of the core count.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 

@@ -5,7 +5,7 @@ set -euo pipefail
 # Left to itself, bash carries on after Ctrl-C if the command of that moment happens to end well.
 trap 'trap - INT; kill -INT $$' INT
 # shellcheck source=path.sh
-. "$(dirname -- "${BASH_SOURCE[0]}")/../path.sh"
+. "$(dirname -- "${BASH_SOURCE[0]}")/../path.sh" || exit
 # shellcheck source=cmd.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/../cmd.sh"
 # shellcheck source=local/worker.sh

@@ -46,8 +46,11 @@ parse_cmd() {
 
 # Kaldi's queue scripts put the real path of their folder into a shell script, without quotes.
 check_folder() {
-  local real unsafe='[][[:space:]"$&'\''()*;<>?\\`{|}]'
-  real=$(realpath -m -- "$dir")
+  local real=$dir missing='' unsafe='[][[:space:]"$&'\''()*;<>?\\`{|}]'
+  while [[ ! -d $real ]]; do
+    missing=/$(basename -- "$real")$missing real=$(dirname -- "$real")
+  done
+  real=$(CDPATH='' cd -P -- "$real" && pwd)$missing
   [[ ! $real =~ $unsafe ]] ||
     die "$queue.pl cannot run jobs in $real, because that path contains \"${BASH_REMATCH[0]}\"." \
       "Choose a work folder without it, or run the jobs locally with --cmd run_local.sh."

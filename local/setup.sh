@@ -31,15 +31,20 @@ is_complete() {
   has_kaldi
 }
 
+# The pinned packages have wheels for these versions, but networkx refuses 3.14.1. pyproject.toml says the same.
+suits='import ensurepip, sys, sysconfig
+version = sys.version_info[:3]
+sys.exit(not (3, 11) <= version < (3, 15) or version == (3, 14, 1) or sysconfig.get_config_var("Py_GIL_DISABLED"))'
+
 find_python() {
-  local name
+  local name path
   for name in python3 python3.{11..14} python; do
-    if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-      echo "$name"
-      return
-    fi
+    while IFS= read -r path; do
+      "$path" -c "$suits" 2>/dev/null </dev/null && echo "$path" && return
+    done < <(type -aP "$name")
   done
-  die "Python 3.11 or later is needed, and none is on PATH."
+  die "Python 3.11, 3.12, 3.13 or 3.14 (but not 3.14.1) is needed, with its venv module, and none is on PATH." \
+    "Install one, as by \"apt install python3-venv\", \"brew install python@3.13\" or \"conda install python=3.13\"."
 }
 
 logged() {

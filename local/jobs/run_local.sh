@@ -20,4 +20,5 @@ run_one() {
 export -f run_one
 
 # xargs keeps the jobs in the foreground, where Ctrl-C reaches them.
-seq "$first" "$last" | xargs -P "$(num_cores)" -I '{}' bash -c 'run_one "$@"' job '{}' "$@"
+for ((job = first; job <= last; job++)); do echo "$job"; done |
+  xargs -P "$(num_cores)" -I '{}' bash -c 'run_one "$@"' job '{}' "$@"

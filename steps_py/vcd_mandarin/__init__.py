@@ -1,3 +1,3 @@
 """Vocal cord disorder classification from continuous Mandarin speech."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
