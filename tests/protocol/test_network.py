@@ -25,9 +25,9 @@ def tasks_of(sizes, num_classes):
         (6, replace(DEFAULTS, nn_hidden=(16, 8, 5), nn_epochs=5, nn_batch_size=7)),
     ],
 )
-def test_stacked_networks_match_single_ones_when_folds_differ_in_size(num_classes, settings):
-    tasks = tasks_of([64, 65, 33, 5, 96, 50, 32], num_classes)
-    for task, logits in zip(tasks, train_and_score(tasks, num_classes, settings), strict=True):
+def test_the_network_gives_torchs_logits_whatever_its_last_batch(num_classes, settings):
+    for task in tasks_of([64, 65, 33, 5, 96, 50, 32], num_classes):
+        logits = train_and_score(task, num_classes, settings)
         assert logits == pytest.approx(stock_network(task, num_classes, settings), abs=1e-3)
 
 

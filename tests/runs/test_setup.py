@@ -64,7 +64,7 @@ def test_setup_takes_just_the_pythons_that_pyproject_allows(setup, tmp_path, ver
     probe = f'[[ $1 != -c ]] || exec {shlex.quote(sys.executable)} -c "{claim}; $2"\n'
     (tmp_path / "python3").write_text(FAKE_PYTHON.replace("case ", probe + "case "))
     (tmp_path / "tools").mkdir()
-    for tool in "bash dirname mkdir rm cp touch cmp".split():
+    for tool in ["bash", "dirname", "mkdir", "rm", "cp", "touch", "cmp"]:
         (tmp_path / "tools" / tool).symlink_to(shutil.which(tool))
     done, steps = setup(PATH=f"{tmp_path}:{tmp_path / 'tools'}")
     if version in SpecifierSet(

@@ -13,12 +13,25 @@ MAX_STEPS = 60
 MAX_GAP = 1e-8  # Per row. Decision values then err far less than libsvm's.
 MAX_IMBALANCE = 1e-5
 TO_BOUNDARY = 0.995
+HEAVY = 10.0
+NEGLIGIBLE = 1e-5
 
 
 def linear_decisions(train: Floats, signs: Floats, held_out: Floats, costs: Floats) -> Floats:
-    """Decision values (costs, held-out rows) for classes `signs` (+1 or -1); nan if not converged."""
+    """Decision values (costs, held-out rows) for classes `signs` (+1 or -1).
+
+    They are nan from the first cost that did not converge.
+    """
     signed = np.column_stack([train, np.ones(len(train))]) * signs[:, None]
-    weights = np.array([_solve(signed, cost, MAX_STEPS) for cost in costs])[:, :-1]
+    weights = np.full((len(costs), train.shape[1]), np.nan)
+    w, share, slack = np.zeros(signed.shape[1]), np.full(len(signed), 0.5), np.sqrt(2)
+    for index, cost in enumerate(costs):
+        alpha = cost * share
+        if not _solve(signed, cost, w, alpha, slack, MAX_STEPS):
+            break
+        weights[index] = w[:-1]
+        # The next cost starts from this solution, drawn back from its bounds.
+        share, slack = 0.1 + 0.8 / cost * alpha, 0.3
     # Every bias between these two breakpoints of the hinge loss is optimal; libsvm takes the middle.
     breakpoints = np.sort(signs - weights @ train.T, axis=1)
     positives = np.count_nonzero(signs > 0)
@@ -27,18 +40,22 @@ def linear_decisions(train: Floats, signs: Floats, held_out: Floats, costs: Floa
 
 
 @njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
-def _solve(signed: Floats, cost: float, max_steps: int) -> Floats:
+def _solve(signed: Floats, cost: float, w: Floats, alpha: Floats, slack: float, max_steps: int) -> bool:
     """Minimise |w[:-1]|²/2 + cost × sum(loss), where signed @ w + loss - surplus = 1.
 
-    `alpha` and `room` (cost - alpha) are the multipliers of surplus ≥ 0 and loss ≥ 0. The start
-    satisfies the constraint, and every step keeps it.
+    `alpha` and `room` (cost - alpha) are the multipliers of surplus ≥ 0 and loss ≥ 0. `w` and `alpha` are
+    the start, and are improved in place. It satisfies the constraint with surplus × loss = slack², and every
+    step keeps the constraint. Returns whether it converged.
     """
     n, d = signed.shape
-    w = np.zeros(d)
-    alpha, room = np.full(n, cost / 2), np.full(n, cost / 2)
-    surplus, loss = np.full(n, 1.0), np.full(n, 2.0)
+    margin, room, surplus, loss = np.dot(signed, w), np.zeros(n), np.zeros(n), np.zeros(n)
+    for t in range(n):
+        half = (margin[t] - 1) / 2
+        root = np.sqrt(half * half + slack * slack)
+        room[t], surplus[t], loss[t] = cost - alpha[t], root + half, root - half
     d_alpha, d_surplus, d_loss = np.zeros(n), np.zeros(n), np.zeros(n)
-    weight, pull, scaled = np.zeros(n), np.zeros(n), np.zeros((n, d))
+    weight, pull = np.zeros(n), np.zeros(n)
+    light, heavy = np.empty((n, d), np.float32), np.empty((n, d))
 
     for _ in range(max_steps):
         imbalance = np.dot(alpha, signed)
@@ -48,14 +65,11 @@ def _solve(signed: Floats, cost: float, max_steps: int) -> Floats:
             worst = max(worst, abs(imbalance[k]))
         gap = np.dot(alpha, surplus) + np.dot(room, loss)
         if gap < MAX_GAP * n * min(cost, 1.0) and worst < MAX_IMBALANCE:
-            return w
+            return True
 
         for t in range(n):
             weight[t] = 1 / (surplus[t] / alpha[t] + loss[t] / room[t])
-        for t in range(n):
-            for k in range(d):
-                scaled[t, k] = weight[t] * signed[t, k]
-        factor = np.dot(signed.T, scaled)
+        factor = _weighted_gram(signed, weight, light, heavy)
         for k in range(d - 1):
             factor[k, k] += 1
         _cholesky(factor)
@@ -70,9 +84,9 @@ def _solve(signed: Floats, cost: float, max_steps: int) -> Floats:
             for k in range(d):
                 d_w[k] += imbalance[k]
             _substitute(factor, d_w)
-            moved = np.dot(scaled, d_w)
+            moved = np.dot(signed, d_w)
             for t in range(n):
-                d_alpha[t] = pull[t] - moved[t]
+                d_alpha[t] = pull[t] - weight[t] * moved[t]
                 d_surplus[t] -= surplus[t] / alpha[t] * d_alpha[t]
                 d_loss[t] += loss[t] / room[t] * d_alpha[t]
                 pull[t] = max(
@@ -95,7 +109,33 @@ def _solve(signed: Floats, cost: float, max_steps: int) -> Floats:
             room[t] -= length * d_alpha[t]
             surplus[t] += length * d_surplus[t]
             loss[t] += length * d_loss[t]
-    return np.full(d, np.nan)
+    return False
+
+
+@njit()
+def _weighted_gram(rows: Floats, weight: Floats, light: Floats, heavy: Floats) -> Floats:
+    """The lower triangle of rows.T @ diag(weight) @ rows, as nearly as a step needs it.
+
+    This takes most of the time. Near the solution only the rows on the margin have weight, and only heavy
+    rows need double precision; the next step corrects the error. `light` and `heavy` are scratch space.
+    """
+    lights = heavies = 0
+    for t in range(len(rows)):
+        root = np.sqrt(weight[t])
+        if weight[t] > HEAVY:
+            for k in range(rows.shape[1]):
+                heavy[heavies, k] = root * rows[t, k]
+            heavies += 1
+        elif weight[t] > NEGLIGIBLE:
+            for k in range(rows.shape[1]):
+                light[lights, k] = root * rows[t, k]
+            lights += 1
+    total: Floats = np.dot(heavy[:heavies].T, heavy[:heavies])
+    rest = np.dot(light[:lights].T, light[:lights])
+    for i in range(len(total)):
+        for k in range(i + 1):
+            total[i, k] += rest[i, k]
+    return total
 
 
 @njit(error_model="numpy", fastmath={"reassoc", "contract"})

@@ -1,23 +1,23 @@
-"""Many small networks trained at once, each as if it were alone.
+"""The protocol's small network, trained as torch would train it.
 
-One network is too small for torch: nearly all its time goes into Python and autograd. So the networks
-of different folds are stacked along a first axis, and the gradients are written out as batched
-matrix products into buffers that are allocated once.
+It is too small for torch, where nearly all its time goes into Python and autograd. Here the gradients are
+written out as BLAS products, in one compiled loop whose arrays stay in the processor's cache.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import torch
-from torch import Tensor
+from numba import njit
 
 from vcd_mandarin.arrays import Floats, Ints
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.task import Task
 
-STACK_SIZE = 50
+# torch.optim.Adam's defaults.
+BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
+# The mean gradient of a unit that has stopped firing decays into subnormal numbers, which are slow.
+NEGLIGIBLE = 1e-25
 
 
 @dataclass(frozen=True)
@@ -44,97 +44,117 @@ def draw_start(task: Task, num_classes: int, settings: ProtocolSettings) -> Star
     )
 
 
-def train_and_score(tasks: Sequence[Task], num_classes: int, settings: ProtocolSettings) -> list[Floats]:
-    """For each task, the logits (test rows, classes) of a network trained on it."""
-    steps = np.array([-(-len(task.train) // settings.nn_batch_size) for task in tasks])
-    logits: dict[int, Floats] = {}
-    # Adam moves even without a gradient, so only networks with equally many steps can share a stack.
-    for count in np.unique(steps):
-        alike = np.flatnonzero(steps == count)
-        for indices in np.array_split(alike, -(-len(alike) // STACK_SIZE)):
-            stacked = [tasks[index] for index in indices]
-            with torch.inference_mode():
-                stack = _train(stacked, num_classes, settings)
-                logits |= {index: stack.logits(n, tasks[index].test) for n, index in enumerate(indices)}
-    return [logits[index] for index in range(len(tasks))]
+def train_and_score(task: Task, num_classes: int, settings: ProtocolSettings) -> Floats:
+    """The logits (test rows, classes) of a network trained on `task`."""
+    start = draw_start(task, num_classes, settings)
+    widths = np.array([task.train.shape[1], *settings.nn_hidden, num_classes])
+    parameters = np.concatenate(
+        [part for layer in zip(start.weights, start.biases, strict=True) for part in layer], None
+    )
+    train, test = (np.ascontiguousarray(rows, np.float32) for rows in (task.train, task.test))
+    _train(
+        parameters, widths, train, task.labels, start.order, settings.nn_batch_size, settings.nn_learning_rate
+    )
+    layers = _layers(parameters, widths)
+    for layer in layers[:-1]:
+        test = np.maximum(test @ layer[:-1] + layer[-1], 0)
+    return np.asarray(test @ layers[-1][:-1] + layers[-1][-1])
 
 
-def _train(tasks: Sequence[Task], num_classes: int, settings: ProtocolSettings) -> "_Stack":
-    starts = [draw_start(task, num_classes, settings) for task in tasks]
-    stack = _Stack(starts, settings.nn_learning_rate)
-    x = torch.from_numpy(np.concatenate([task.train for task in tasks])).float()
-    targets = torch.eye(num_classes)[np.concatenate([task.labels for task in tasks])]
-
-    # A network with fewer rows fills its last batch with a row of its own, which gets no share of the loss.
-    sizes = np.array([len(task.train) for task in tasks])
-    order = np.zeros((settings.nn_epochs, len(tasks), sizes.max()), dtype=np.int32)
-    for n, start in enumerate(starts):
-        order[:, n, : sizes[n]] = start.order
-    order += (np.cumsum(sizes) - sizes)[:, None]
-    batch_size = settings.nn_batch_size
-    is_real = torch.from_numpy(np.arange(sizes.max()) < sizes[:, None])
-    shares = [real / real.sum(dim=1, keepdim=True) for real in torch.split(is_real, batch_size, dim=1)]
-
-    for epoch in torch.from_numpy(order):
-        for batch, share in zip(torch.split(epoch, batch_size, dim=1), shares, strict=True):
-            rows, shape = batch.flatten(), (*batch.shape, -1)
-            stack.step(x.index_select(0, rows).view(shape), targets.index_select(0, rows).view(shape), share)
-    return stack
+@njit(cache=True)
+def _layers(vector: Floats, widths: Ints) -> list[Floats]:
+    """A view (inputs + 1, outputs) of `vector` for each layer: its weights, then its bias."""
+    layers, end = [], 0
+    for inputs, outputs in zip(widths[:-1], widths[1:]):  # noqa: B905, RUF007 - numba has neither
+        start, end = end, end + (inputs + 1) * outputs
+        layers.append(vector[start:end].reshape(inputs + 1, outputs))
+    return layers
 
 
-class _Stack:
-    """Networks of one shape. Their parameters are views of one vector, so Adam is a single call."""
+@njit(cache=True, error_model="numpy")
+def _train(
+    parameters: Floats,
+    widths: Ints,
+    x: Floats,
+    labels: Ints,
+    order: Ints,
+    batch_size: int,
+    learning_rate: float,
+) -> None:
+    """Change `parameters` by an Adam step on the cross-entropy of each batch of `order` (epochs, rows)."""
+    gradient, mean, square = np.zeros_like(parameters), np.zeros_like(parameters), np.zeros_like(parameters)
+    layers, gradients = _layers(parameters, widths), _layers(gradient, widths)
+    values = [np.empty((min(batch_size, len(x)), width), np.float32) for width in widths]
+    errors = [np.empty_like(value) for value in values]
+    step = 0
+    for epoch in order:
+        for first in range(0, len(epoch), batch_size):
+            rows = epoch[first : first + batch_size]
+            size, inputs = len(rows), values[0]
+            for row in range(size):
+                for column in range(x.shape[1]):
+                    inputs[row, column] = x[rows[row], column]
+            for depth, layer in enumerate(layers):
+                floor = np.float32(0 if depth + 1 < len(layers) else -np.inf)
+                _forward(values[depth][:size], layer, floor, values[depth + 1][:size])
+            _loss_gradient(values[-1][:size], labels[rows], errors[-1])
+            for depth in range(len(layers) - 1, -1, -1):
+                _layer_gradient(values[depth][:size], errors[depth + 1][:size], gradients[depth])
+                if depth:
+                    _backward(errors[depth + 1][:size], layers[depth], values[depth], errors[depth][:size])
+            step += 1
+            _adam(parameters, gradient, mean, square, step, learning_rate)
 
-    def __init__(self, starts: Sequence[Start], learning_rate: float) -> None:
-        parts = [np.stack(part) for part in zip(*(s.weights + s.biases for s in starts), strict=True)]
-        self._parameters = torch.cat([torch.from_numpy(part).flatten() for part in parts])
-        self._gradient, self._mean, self._square = (torch.zeros_like(self._parameters) for _ in range(3))
-        self._steps, self._learning_rate = torch.zeros(()), learning_rate
 
-        def views(vector: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-            pieces = vector.split_with_sizes([part.size for part in parts])
-            shaped = [piece.view(part.shape) for piece, part in zip(pieces, parts, strict=True)]
-            return shaped[: len(parts) // 2], shaped[len(parts) // 2 :]
+@njit()
+def _forward(inputs: Floats, layer: Floats, floor: np.float32, out: Floats) -> None:
+    np.dot(inputs, layer[:-1], out)
+    bias = layer[-1]
+    for row in range(len(out)):
+        for unit in range(out.shape[1]):
+            total = out[row, unit] + bias[unit]
+            out[row, unit] = total if total > floor else floor
 
-        self._weights, self._biases = views(self._parameters)
-        self._weight_gradients, self._bias_gradients = views(self._gradient)
 
-    def step(self, x: Tensor, targets: Tensor, share: Tensor) -> None:
-        """One Adam step on `x` (networks, rows, inputs); `share` (networks, rows) weighs each row's loss."""
-        inputs = [x]
-        for weight, bias in zip(self._weights[:-1], self._biases[:-1], strict=True):
-            inputs.append(torch.baddbmm(bias, inputs[-1], weight).relu_())
-        # With the classes first, softmax runs along the rows and can use SIMD.
-        logits = torch.baddbmm(self._biases[-1].mT, self._weights[-1].mT, inputs[-1].mT)
-        error = logits.softmax(dim=1).mT.sub_(targets).mul_(share.unsqueeze(2))
+@njit(error_model="numpy")
+def _loss_gradient(logits: Floats, labels: Ints, out: Floats) -> None:
+    for row in range(len(logits)):
+        highest, total = logits[row].max(), np.float32(0)
+        for label in range(logits.shape[1]):
+            out[row, label] = np.exp(logits[row, label] - highest)
+            total += out[row, label]
+        for label in range(logits.shape[1]):
+            out[row, label] = (out[row, label] / total - np.float32(label == labels[row])) / np.float32(
+                len(logits)
+            )
 
-        for layer in reversed(range(len(inputs))):
-            torch.bmm(inputs[layer].mT, error, out=self._weight_gradients[layer])
-            torch.sum(error, dim=1, keepdim=True, out=self._bias_gradients[layer])
-            if layer:
-                error = torch.bmm(error, self._weights[layer].mT)
-                torch.ops.aten.threshold_backward.grad_input(error, inputs[layer], 0, grad_input=error)
 
-        # The kernel behind torch.optim.Adam(fused=True), whose own set-up takes over a second per job.
-        self._steps += 1
-        torch._fused_adam_(
-            [self._parameters],
-            [self._gradient],
-            [self._mean],
-            [self._square],
-            [],
-            [self._steps],
-            lr=self._learning_rate,
-            beta1=0.9,
-            beta2=0.999,
-            eps=1e-8,
-            weight_decay=0.0,
-            amsgrad=False,
-            maximize=False,
-        )
+@njit()
+def _layer_gradient(inputs: Floats, errors: Floats, out: Floats) -> None:
+    np.dot(inputs.T, errors, out[:-1])
+    bias = out[-1]
+    bias[:] = 0
+    for row in range(len(errors)):
+        for unit in range(len(bias)):
+            bias[unit] += errors[row, unit]
 
-    def logits(self, network: int, rows: Floats) -> Floats:
-        x = torch.from_numpy(rows).float()
-        for layer, (weight, bias) in enumerate(zip(self._weights, self._biases, strict=True)):
-            x = torch.addmm(bias[network], x.relu() if layer else x, weight[network])
-        return x.numpy()
+
+@njit()
+def _backward(errors: Floats, layer: Floats, inputs: Floats, out: Floats) -> None:
+    np.dot(errors, layer[:-1].T, out)
+    for row in range(len(out)):
+        for unit in range(out.shape[1]):
+            out[row, unit] *= np.float32(inputs[row, unit] > 0)
+
+
+@njit(error_model="numpy", fastmath={"contract"})
+def _adam(parameters: Floats, gradient: Floats, mean: Floats, square: Floats, step: int, rate: float) -> None:
+    single = np.float32
+    correction = np.sqrt(1 - BETA_2**step)
+    length, epsilon = single(rate * correction / (1 - BETA_1**step)), single(EPSILON * correction)
+    for index in range(len(parameters)):
+        slope = gradient[index]
+        average = mean[index] + single(1 - BETA_1) * (slope - mean[index])
+        mean[index] = average = average if abs(average) > single(NEGLIGIBLE) else single(0)
+        square[index] = power = single(BETA_2) * square[index] + single(1 - BETA_2) * slope * slope
+        parameters[index] -= length * average / (np.sqrt(power) + epsilon)

@@ -82,7 +82,7 @@ class Split:
                 decisions[:, index] = self._decide_linear(pair, cost_array)
             else:
                 decisions[:, index] = self._smo(self.points.rbf(gamma), pair, cost_array, SMO_RBF_STEPS)
-        for c, index in np.argwhere(np.isnan(decisions).any(axis=2)):
+        for c, index in zip(*np.nonzero(np.isnan(decisions).any(axis=2)), strict=True):
             decisions[c, index] = self.decide_by_libsvm(gamma, costs[c], self.pairs[index])
         return decisions
 

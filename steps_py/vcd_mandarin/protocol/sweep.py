@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from vcd_mandarin.arrays import Ints
 from vcd_mandarin.dataset.study import Study
 from vcd_mandarin.protocol.folds import assign_folds
+from vcd_mandarin.protocol.network import train_and_score
 from vcd_mandarin.protocol.plan import outer_folds, phoneme_features, ranked_phonemes
 from vcd_mandarin.protocol.scores import ABSENT, CLASSIFIERS, GroupScores, join_scores
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.svm import candidates, search_and_predict
 from vcd_mandarin.protocol.task import Task, standardise
-
-CELLS_IN_MEMORY = 50
 
 
 @dataclass(frozen=True)
@@ -50,18 +48,16 @@ def sweep_phoneme(
     """The scores of one phoneme. They depend on no other phoneme, so jobs may share them out freely."""
     inner_accuracy = np.full((len(folds), settings.num_folds), np.nan)
     svm, nn = np.full(folds.shape, ABSENT), np.full(folds.shape, ABSENT)
-    grid, remaining = candidates(settings), cells(study, phoneme, settings, folds)
-    while block := list(islice(remaining, CELLS_IN_MEMORY)):
+    grid = candidates(settings)
+    for cell in cells(study, phoneme, settings, folds):
         if "svm" in classifiers:
-            for cell in block:
-                result = search_and_predict(cell.task, grid)
-                inner_accuracy[cell.seed, cell.fold], svm[cell.seed, cell.tested] = result
+            inner_accuracy[cell.seed, cell.fold], svm[cell.seed, cell.tested] = search_and_predict(
+                cell.task, grid
+            )
         if "nn" in classifiers:
-            from vcd_mandarin.protocol.network import train_and_score  # torch is slow to import.
-
-            logits = train_and_score([cell.task for cell in block], len(study.classes), settings)
-            for cell, scores in zip(block, logits, strict=True):
-                nn[cell.seed, cell.tested] = scores.argmax(axis=1)
+            nn[cell.seed, cell.tested] = train_and_score(cell.task, len(study.classes), settings).argmax(
+                axis=1
+            )
     return GroupScores((phoneme,), folds, inner_accuracy[None], svm[None], nn[None])
 
 
