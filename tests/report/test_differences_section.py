@@ -42,10 +42,7 @@ def test_each_class_gets_one_sentence_on_its_clearest_significant_difference(tmp
         "polyp: in ang3 (嗓 sǎng), harmonicity is 6 dB higher than in the other patients.",
     ]
     clearest, everything, meanings = difference_tables(results)
-    assert [(line.values[1], line.stressed) for line in clearest.lines] == [
-        ("Energy at 1 to 5 kHz (dB)", True),
-        ("Harmonicity (dB)", True),
-    ]
+    assert [line.values[1] for line in clearest.lines] == ["Energy at 1 to 5 kHz (dB)", "Harmonicity (dB)"]
     assert (len(everything.lines), len(meanings.lines)) == (6, 3)
 
 
@@ -67,7 +64,7 @@ def test_if_nothing_differs_it_says_so_and_shows_the_nearest_miss(tmp_path):
     results = study(tmp_path, measure("tilt", {"palsy": -20, "polyp": -19}, differs=False))
     (said,) = words(results)
     assert said.startswith("Nothing was shown to differ")
-    assert [line.stressed for line in difference_tables(results)[0].lines] == [False]
+    assert [line.values[-1] for line in difference_tables(results)[0].lines] == [0.4]
 
 
 def test_what_could_not_be_tested_is_not_called_no_difference(tmp_path):

@@ -12,14 +12,14 @@ from vcd_mandarin.demo.voice import Quality, change_voice, change_voice_during, 
 
 PLANTED = ("ai2", "eng2", "ian3")
 CLASSES = {
-    "simulated_breathy": Quality(tilt=-9, aspiration=0.15),
+    "simulated_breathy": Quality(tilt=-7, aspiration=0.25),
     "simulated_pressed": Quality(tilt=11),
     "simulated_rough": Quality(roughness=0.8),
 }
 _SEVERITIES = (0.7, 1.3)
 # How much of a patient's voice quality is heard throughout the reading. With more tilt or breath noise, the
 # whole recording's mean MFCC would do so well that no phoneme could be shown to beat it.
-_THROUGHOUT = Quality(tilt=0.07, aspiration=0.05, roughness=0.3)
+_THROUGHOUT = Quality(tilt=0.07, aspiration=0.03, roughness=0.3)
 # How much of an atypical patient's voice quality is another class's.
 _BORROWED = (0.4, 1.0)
 _AGES = (25, 75)

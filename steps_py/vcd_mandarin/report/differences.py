@@ -17,8 +17,9 @@ def difference_tables(results: Results) -> list[Table]:
     rows = clearest_first(results)
     clearest = [row for part in parts_shown(results) for row in _clearest_of(where(rows, **part))]
     everything = results.table("differences", group=results.group)
+    choice = _("Each part shows its clearest significant differences or, if it has none, its lowest p.")
     return [
-        _table(results, "differences", _("The measures that differ most"), clearest),
+        _table(results, "differences", _("The measures that differ most"), clearest, choice),
         _table(results, "differences_in_full", _("Every measure, by class"), everything),
         _meanings(everything),
     ]
@@ -56,7 +57,7 @@ def _clearest_of(rows: Sequence[Record]) -> list[Record]:
     return sorted(chosen, key=lambda row: row["class"]) or nearest_miss
 
 
-def _table(results: Results, name: str, title: str, rows: Sequence[Record]) -> Table:
+def _table(results: Results, name: str, title: str, rows: Sequence[Record], choice: str = "") -> Table:
     columns = [
         Column(_("Class")),
         Column(_("Measure")),
@@ -67,7 +68,7 @@ def _table(results: Results, name: str, title: str, rows: Sequence[Record]) -> T
         Column(_("Effect, in SDs"), SIGNED_CI),
         Column(_("Corrected p"), P_VALUE),
     ]
-    table = Table(name, title, columns, note=_note(results, rows), section_title=_("Part"))
+    table = Table(name, title, columns, note=sentences(choice, _note(results, rows)), section_title=_("Part"))
     for row in rows:
         table.add(
             row["class"],
@@ -79,7 +80,6 @@ def _table(results: Results, name: str, title: str, rows: Sequence[Record]) -> T
             row.interval("adjusted_effect"),
             row.number("p_adjusted"),
             section=part_title(results, row["task"], row["part"]),
-            stressed=row["differs"] == "yes",
         )
     return table
 
@@ -96,7 +96,7 @@ def _note(results: Results, rows: Iterable[Record]) -> str:
         allowing if known else _("Neither sex nor age could be allowed for."),
         _(
             "The effect is the difference in SDs within a class; 0.8 is large. p is corrected for every "
-            "measure, class and phoneme tried, and the intervals are not. Rows in bold are significant."
+            "measure, class and phoneme tried, and the intervals are not."
         ),
         phonemes.key_to_marks(results, {row["part"] for row in rows} - {WHOLE}),
     )
