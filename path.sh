@@ -14,7 +14,7 @@ case ${BASH_VERSION:-} in
     ;;
 esac
 
-vcd_here=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
+vcd_here=$(CDPATH='' cd -- "${BASH_SOURCE[0]%path.sh}." && pwd)
 VCD_ROOT=$(cd -P -- "$vcd_here/local/.." && pwd)
 export VCD_ROOT
 if [[ -d $VCD_ROOT/steps_py ]]; then
@@ -51,7 +51,8 @@ vcd_prepend_path "$VCD_ROOT/local/jobs"
 unset vcd_here vcd_dir
 
 export PATH LC_ALL=C PYTHONUTF8=1 PYTHONPATH=$VCD_ROOT/steps_py
-export NUMBA_CACHE_DIR=$VCD_DEPS/cache/numba MPLCONFIGDIR=$VCD_DEPS/cache/matplotlib
+# The recipe's own folder is only read.
+export PYTHONDONTWRITEBYTECODE=1 NUMBA_CACHE_DIR=$VCD_DEPS/cache/numba MPLCONFIGDIR=$VCD_DEPS/cache/matplotlib
 # Parallel work comes from jobs. One thread each also keeps results independent of the core count.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 

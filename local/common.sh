@@ -5,9 +5,9 @@ set -euo pipefail
 # Left to itself, bash carries on after Ctrl-C if the command of that moment happens to end well.
 trap 'trap - INT; kill -INT $$' INT
 # shellcheck source=path.sh
-. "$(dirname -- "${BASH_SOURCE[0]}")/../path.sh" || exit
+. "${BASH_SOURCE[0]%common.sh}../path.sh" || exit
 # shellcheck source=cmd.sh
-. "$(dirname -- "${BASH_SOURCE[0]}")/../cmd.sh"
+. "${BASH_SOURCE[0]%common.sh}../cmd.sh"
 # shellcheck source=local/worker.sh
 . "$VCD_ROOT/local/worker.sh"
 

@@ -29,7 +29,7 @@ spectrum() {
 downsample_for() {
   local rate
   rate=$(sed -n 's/^--sample-frequency=//p' "$1")
-  vcd_step ppg-downsample "${rate:-16000}"
+  if [[ $(<rates) == "${rate:=16000}" ]]; then cat; else vcd_step ppg-downsample "$rate"; fi
 }
 
 pitch() {

@@ -4,12 +4,14 @@ import argparse
 import signal
 import sys
 
-from vcd_mandarin import cli
+from vcd_mandarin.bytecode import cache_bytecode
 from vcd_mandarin.errors import UserError
 
 
 def main(words: list[str]) -> int:
     """The exit status of the step that `words` name."""
+    from vcd_mandarin import cli
+
     # Ctrl-C ends a step as it ends a Kaldi binary: at once and without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     chooser = argparse.ArgumentParser(prog="vcd_step", description="Runs one step; each has its own --help.")
@@ -31,4 +33,5 @@ def main(words: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    cache_bytecode()
     sys.exit(main(sys.argv[1:]))

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from vcd_mandarin.__main__ import main
+from vcd_mandarin.bytecode import cache_bytecode
 
 REQUESTS, ANSWERS = 6, 7
 
@@ -39,4 +40,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
+    cache_bytecode()
     serve()

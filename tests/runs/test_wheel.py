@@ -26,7 +26,7 @@ def venv(tmp_path_factory):
 
 def test_the_command_runs_and_predicts_without_writing_into_the_install(venv, small_run, tmp_path):
     def command(*arguments):
-        hidden = dict.fromkeys(["PYTHONPATH", "VCD_PYTHON"], "")
+        hidden = dict.fromkeys(["PYTHONPATH", "VCD_PYTHON", "PYTHONDONTWRITEBYTECODE"], "")
         return sh(venv / "bin" / "vcd-mandarin", *arguments, cwd=tmp_path, env=hidden)
 
     def installed():

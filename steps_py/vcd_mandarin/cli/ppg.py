@@ -3,6 +3,7 @@
 import io
 import shutil
 import sys
+import wave
 from collections import Counter
 from itertools import groupby
 from operator import itemgetter
@@ -57,6 +58,18 @@ def _write_lists(data: Path, work: Path) -> None:
         utterances = _read_table(data / "segments")
     refuse_cut_off(data, recordings, utterances if utterances is not recordings else {})
     write_keyed(work / "utterances", utterances)
+    write_text(work / "rates", " ".join({_rate_of(path) for path in recordings.values()}))
+
+
+def _rate_of(path: str) -> str:
+    """The sample rate in a WAV file's header; "unknown" for a command, or anything else."""
+    try:
+        if Path(path).is_file():
+            with wave.open(path) as file:
+                return str(file.getframerate())
+    except (OSError, EOFError, RuntimeError, wave.Error):
+        pass
+    return "unknown"
 
 
 def ppg_downsample(rate: float) -> None:

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
 
 from vcd_mandarin.cohort.columns import NAME, SERIAL, rank_of
 from vcd_mandarin.cohort.placeholders import is_nothing
 from vcd_mandarin.cohort.records import Entry, Listing
 from vcd_mandarin.cohort.settings import CohortSettings
-from vcd_mandarin.cohort.table import Table
 from vcd_mandarin.cohort.words import counted, fold, letters, plain, quoted, usual_spellings
+
+if TYPE_CHECKING:  # a prediction without a sheet does not load the readers of spreadsheets
+    from vcd_mandarin.cohort.table import Table
 
 EACH_ITS_OWN = "give --speaker-column none if each file is a different patient"
 _FEWEST_PATIENTS = 5
@@ -25,7 +28,7 @@ def id_key(text: str) -> str:
     )
 
 
-def doubt_patient_column(table: Table, candidates: list[int], tasks: list[str], needed: bool) -> str | None:
+def doubt_patient_column(table: "Table", candidates: list[int], tasks: list[str], needed: bool) -> str | None:
     """Why the first of `candidates` cannot be taken for the patient. `tasks` has a cell for each row."""
     if not candidates:
         present = quoted(filter(None, table.header))
@@ -48,7 +51,7 @@ def doubt_patient_column(table: Table, candidates: list[int], tasks: list[str], 
     return None
 
 
-def _compare_columns(table: Table, chosen: int, other: int) -> str | None:
+def _compare_columns(table: "Table", chosen: int, other: int) -> str | None:
     """Why `other` puts the `chosen` column in doubt, judged by the rows that fill both."""
     rows = {
         (id_key(row.cells[chosen]), id_key(row.cells[other])): row
