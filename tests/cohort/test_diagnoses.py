@@ -19,6 +19,7 @@ from vcd_mandarin.cohort.classes import read_class_map
         ("诊断", "病理"),
         ("入院诊断", "出院诊断 Discharge"),
         ("診斷", "複審"),
+        ("diagnosis", "Biopsy result"),
         ("diagnosis", "Revised"),
     ],
 )
@@ -138,6 +139,10 @@ DOUBTFUL = [
     "沒有病歷可查",
     "资料不全",
     "資料遺失",
+    "for review",
+    "withdrawn",
+    "结果未出",
+    "存疑",
 ]
 
 
@@ -188,6 +193,13 @@ def test_spellings_that_cannot_differ_in_meaning_are_one_class(sheet, spellings)
         ("leukoplakia", "leucoplakia"),
         ("granuloma", "granuloma*"),
         ("atrophy", "atrophic"),
+        ("polyp", "ployp"),
+        ("pólipo", "polipo"),
+        ("granuloma", "granulomata"),
+        ("functional", "functional dysphonia"),
+        ("白斑", "白斑症"),
+        ("息肉(左)", "左侧息肉"),
+        ("polyp", "1. polyp"),
     ],
 )
 def test_spellings_that_may_be_one_class_stop_with_a_line_that_joins_them(sheet, first, second):

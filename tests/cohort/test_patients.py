@@ -19,6 +19,8 @@ NAMES = [f"王{given}" for given in "甲甲乙乙丙丙丁丁戊戊己己庚庚�
         ("Subject ID", "身分證字號"),
         ("受試者編號", "病历号"),
         ("Patient ID", "Pt initials"),
+        ("speaker", "Name of patient"),
+        ("发音人", "中文姓名"),
     ],
 )
 def test_two_patient_columns_that_group_rows_differently_need_a_choice(sheet, per_visit, per_patient):
@@ -106,8 +108,8 @@ def test_a_word_among_the_ids_is_never_a_patient(sheet, word):
 
 
 def test_a_sheet_for_prediction_needs_no_patient(clinic):
-    for row in clinic.rows[:3]:
-        row[1] = ""
+    for row, speaker in zip(clinic.rows, ["", "", "", "07", "7", "8"], strict=True):
+        row[1], row[4] = speaker, ""
     for clinic.header[1] in "speaker", "ID", "other":
         assert len(prepare_files(clinic.out, clinic.audio, "--labels", clinic.write_sheet())) == 6
     assert len({row["speaker"] for row in clinic.cohort().values()}) == 6

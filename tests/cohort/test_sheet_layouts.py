@@ -41,6 +41,11 @@ def test_a_header_may_take_several_rows(full, header):
     assert facts(full, [line.split(",") for line in header] + full.rows[1:]) == facts(full)
 
 
+def test_a_title_is_no_part_of_the_header(sheet):
+    sheet["smoker"] = cycle("yes", "no", "no")
+    assert sheet.read("label", [["Diagnosis list", "", "", ""], *sheet.rows]) == cycle("healthy", "polyp")
+
+
 def test_another_unit_below_the_header_is_refused(full):
     header, *rows = full.rows
     assert "not in years" in full.refusal([header, ["", "", "", "", "months"], *rows])

@@ -8,10 +8,10 @@ from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.cohort.words import by_script, fold, letters, nearest, plain, quoted
 
 _PERSON = (
-    "((speaker|spk|patient|pt|subject|subj|participant|client|person)s?"
-    "|病人|患者|病患|受[试测检访]者|被试|个案|说话人)"
+    "((speaker|talker|spk|patient|pt|subject|subj|participant|client|person)s?"
+    "|病人|患者|病患|受[试测检访]者|被试|个案|说话[人者]|发音人)"
 )
-_NUMBER = "(id|no|nr|num|number|code|编号|代[号码]|号码?)"
+_NUMBER = "((id)?(no|nr|num|number|code|号码?)|id|identifier|[编代][号码])"
 _DIAGNOSIS = "(diagnos[ie]s|dx|诊断|确诊)"
 # For each role, patterns for the `letters` of a header, from the surest to the least sure.
 _HEADERS = {
@@ -22,17 +22,18 @@ _HEADERS = {
     ),
     "speaker": (
         "speaker",
-        f"{_PERSON}{_NUMBER}?|(chart|medicalrecord){_NUMBER}?|(病历|病案|身[份分]证字?){_NUMBER}"
-        "|mrn|pid|nationalid|hospital(no|number)",
-        f"{_PERSON}?(full)?(name|initials|姓名|名字)",
-        f"id|编号|(case|study|门诊|住院|病例|研究){_NUMBER}",
+        f"{_PERSON}{_NUMBER}?|(chart|medicalrecord){_NUMBER}?|(病历|病案){_NUMBER}|身[份分]证字?{_NUMBER}?"
+        "|mrn|pid|nationalid|idcard|(hospital|nhs)(no|number)|(健保|医保|就诊)卡号",
+        f"{_PERSON}?(full|[中英]文)?(name|initials|姓名|名字)(of(the)?{_PERSON})?|{_PERSON}名称?",
+        f"id(no|number)?|编号|(case|study|门诊|住院|病例|研究){_NUMBER}",
     ),
     "sex": ("sex", f"{_PERSON}?(sex|gender|性别)"),
     "age": ("age", f"{_PERSON}?(age(years|inyears|atrecording)?|年龄|年纪)"),
     "diagnosis": (
         "diagnosis",
         f".*{_DIAGNOSIS}(name|results?|结果|名称)?",
-        "class|label|disorder|disease|pathology|疾病|类别|分类|病名|病理(结果)?",
+        "class|(class|true)?label|disorder|disease|((histo)?pathology|histology|biopsy)(result)?"
+        "|diagnostic(group|category)|疾病(名称)?|类别|分类|病[名种]|(病理|切片)(结果|报告)?",
         # Such as "Diagnosis after surgery", but not "Diagnosis date".
         f"{_DIAGNOSIS}(?!.*(date|day|time|year|age$|by$|doctor|physician|note|日|时间|年|医[师生]|者|备注)).+",
     ),

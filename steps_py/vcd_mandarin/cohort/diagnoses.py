@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
@@ -15,19 +16,25 @@ from vcd_mandarin.cohort.words import by_script, letters, plain, quoted
 _ANSWER = re.compile(
     "yes|no|y|n|true|false|positive|negative|none|other|better|same|worse|是|否|有|无|阳性|阴性|其他"
 )
-# Texts that postpone, point elsewhere or speak of the paperwork.
+# Texts that postpone, point elsewhere, hedge, or speak of the paperwork and not of the larynx.
 _EVASIVE = re.compile(
-    r"\?|^(see|ask|check|refer|needs?|to|same|as|under|unknown|n/a|tb[acd])\b|(follow|work).?up$"
-    r"|\b(pending|await\w*|waiting|later|yet|ongoing|progress|missing|blank|data|charts?|notes?|reports?)\b"
-    r"|available|\b(unknown|unclear)$"
-    r"|^([待缺需同如见请等]|[详参另]见)|待[查定排确诊]|资料|数据|病历|报告|不[明详]$|..中$"
+    r"\?|^(see|ask|check|refer|needs?|to|same|as|under|unknown|n/a|tb[acd]|[a-z]/[a-z]|x+$)\b|(follow|work).?up$"
+    r"|\b(pend|await|wait|process|progress|ongoing|review|recheck|suspect|quer[yi]|provisional|incomplete)"
+    r"|\b(later|yet|hold|missing|blank|data|charts?|notes?|reports?|fill|know|rule out|lost)\b"
+    r"|\b(withdr[ae]w|refus|declin|exclu)|available|\b(unknown|unclear)$"
+    r"|^([待缺需同如见请等再暂略]|[详参另]见)|待[查定排确诊]|资料|数据|病历|报告|结果|不[明详]$|..中$"
+    r"|[疑忘拒]|漏填|[失随]访|追踪|观察|排除|判[断定]|鉴别|[查从][无缺]"
 )
 _DENIAL = re.compile(r"(not?|un[a-z]+ed)\b|[尚暂仍还]?[未无没不]")
 # What a healthy class is said to lack.
 _ILLNESS = re.compile(
     "normal|patholog|lesion|disease|disorder|dysphoni|finding|symptom|complaint|异常|病[变灶]|疾病|障碍|症状"
 )
-_SITE = re.compile(r"['’]s\b|\b(vocal|cords?|folds?|v[cf]|of|the|and|with)\b|声带|合并|[及与和伴]")
+# Words that every diagnosis here could have, or that only join two.
+_FILLER = re.compile(
+    r"['’]s\b|\b(vocal|cords?|folds?|v[cf]|voice|dysphonia|disorders?|of|the|and|with)\b"
+    r"|声带|嗓音|(发声)?障碍|合并|[及与和伴症侧]"
+)
 _SYNONYMS = {
     "healthy": r"\b(normal|control)s?\b|正常人?|健康人?|对照组?",
     "palsy": r"\bparalysis\b|麻[痹痺]",
@@ -133,14 +140,14 @@ def _look_alike(first: str, second: str) -> bool:
 
 
 def _forms(text: str) -> list[str]:
-    """The text, and what is left of it without its brackets or its translation."""
+    """The text, and what is left of it without its brackets, its number in a list or its translation."""
     translations = re.findall(r"[ -~]{4,}|[^ -~]{2,}", plain(text)) if len(by_script(text)) == 2 else []
-    return [text, re.sub(r"\(.*?\)", " ", plain(text)), *translations]
+    return [text, re.sub(r"\(.*?\)|^\d+[.)、] ?(?=\D)", " ", plain(text)), *translations]
 
 
 def _stems(text: str) -> tuple[str, ...]:
-    """The words in sorted order, without plurals. Chinese characters count by their sound."""
-    text = _SITE.sub(" ", plain(text))
+    """The words in sorted order, without plurals or accents. Chinese characters count by their sound."""
+    text = _FILLER.sub(" ", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", plain(text))))
     for word, synonyms in _SYNONYMS.items():
         text = re.sub(synonyms, f" {word} ", text)
     stems = set()
@@ -166,8 +173,13 @@ def _initials(text: str) -> str | None:
 
 
 def _is_slip(first: str, second: str) -> bool:
-    """One letter added, changed or swapped. Not at the start, where "abductor" and "adductor" differ."""
-    if max(len(first), len(second)) < 5 or first[:2] != second[:2] or not (first + second).isalpha():
+    """Whether one word has a longer ending, or one letter added, changed or swapped after the first."""
+    shorter, longer = sorted((first, second), key=len)
+    if len(longer) < 4 or first[0] != second[0] or not (first + second).isalpha():
         return False
+    if {first[:2], second[:2]} == {"ab", "ad"}:  # abductor and adductor
+        return False
+    if len(shorter) > 5 and longer.startswith(shorter):
+        return True
     shortened = [{word, *(word[:at] + word[at + 1 :] for at in range(len(word)))} for word in (first, second)]
     return bool(shortened[0] & shortened[1])

@@ -65,7 +65,8 @@ def read_sheet(
     if for_study and "speaker" in roles:
         patients.require_ids(listing)
     patients.unify_case(listing.entries)
-    patients.settle_ids(listing, settings)
+    if for_study or _groups_rows(table, layout):
+        patients.settle_ids(listing, settings)
     _read_tasks_and_visits(rows, layout, settings, listing)
     _describe(table, layout, listing)
     return listing
@@ -130,12 +131,17 @@ def _without_marked_rows(
     return replace(table, rows=[row for row in table.rows if row.number not in skipped]), questions
 
 
+def _groups_rows(table: Table, layout: _Layout) -> bool:
+    """Whether a prediction goes by the patient: to join a visit's recordings, or for a score's interval."""
+    return any(layout.cell(row, role) for row in table.rows for role in ("diagnosis", "task", "visit"))
+
+
 def _doubt_columns(
     table: Table, layout: _Layout, finder: ColumnFinder, settings: CohortSettings, for_study: bool
 ) -> list[str]:
     """Questions that the columns' values raise, unless an option answers them."""
     doubts = []
-    if not settings.speaker_column:
+    if not settings.speaker_column and (for_study or _groups_rows(table, layout)):
         tasks = [layout.cell(row, "task") for row in table.rows]
         doubts.append(
             patients.doubt_patient_column(table, finder.candidates("speaker", table.header), tasks, for_study)

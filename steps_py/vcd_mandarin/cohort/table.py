@@ -6,7 +6,7 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from vcd_mandarin.cohort.columns import ColumnFinder, role_of
+from vcd_mandarin.cohort.columns import NAME, ColumnFinder, rank_of, role_of
 from vcd_mandarin.cohort.folder import is_audio
 from vcd_mandarin.cohort.grid import HEADER_ROWS, MAX_ROWS, Grid, read_grids
 from vcd_mandarin.cohort.placeholders import is_ditto, is_placeholder
@@ -111,19 +111,19 @@ def _spread(cells: list[str]) -> list[str]:
 
 def _with_groups(header: list[str], above: list[str]) -> list[str]:
     """The header, completed from the row above wherever a name is missing, doubled or half of one."""
-    if len(set(filter(None, above))) < 2 and not any(map(role_of, above)):  # a title
+    first = next(column for column, name in enumerate(header) if name)
+    if not any(above[first + 1 :]):  # a title
         return header
     names = []
     for name, over, group in zip(header, above, _spread(above), strict=False):
+        # "ID" and "Name" take their meaning from the group, as does a word that is no header alone.
+        is_partial = role_of(name) is None or (role_of(name) == "speaker" and rank_of(name) >= NAME)
         if not name:
             names.append(over)
         elif group and group != name and header.count(name) > 1:
             names.append(f"{name} ({group})")
-        elif role_of(group) and not letters(name).startswith(letters(group)) and role_of(f"{group} {name}"):
-            keeps_role = role_of(name) not in (None, "speaker", role_of(f"{group} {name}"))
-            names.append(
-                name if keeps_role or role_of(name) == role_of(group) == "file" else f"{group} {name}"
-            )
+        elif is_partial and role_of(group) and role_of(f"{group} {name}"):
+            names.append(f"{group} ({name})")
         else:
             names.append(name)
     return names
