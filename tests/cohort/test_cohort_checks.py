@@ -9,6 +9,7 @@ import soundfile
 from tests.cohort.clinic import contents, prepare_files, table, voice
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.finding import read_findings
+from vcd_mandarin.tables import read_tsv
 
 
 def spoil(clinic):
@@ -103,7 +104,7 @@ def test_odd_file_names_stay_names(clinic, monkeypatch):
         (clinic.audio / row[0]).rename(clinic.audio / name)
         row[0] = name
     clinic.prepare()
-    assert sorted(clinic.cohort()) == sorted(names)
+    assert sorted(row["file"] for row in read_tsv(clinic.out / "key.tsv")) == sorted(names)
     assert not list(clinic.root.rglob("made"))
 
 

@@ -101,6 +101,13 @@ def test_a_ditto_mark_is_the_value_above(sheet, mark):
     assert "no value above" in sheet.refusal()
 
 
+def test_a_value_that_only_resembles_a_ditto_mark_is_kept(sheet):
+    sheet["speaker"] = [f"{first}O" for first in "ABCDEFGHIJKLMNPQRSTU"]
+    sheet["diagnosis"], sheet["pitch"] = cycle("below", "above"), cycle("↓", "↑")
+    assert sheet.patients() == 20 and sheet.read("label") == cycle("below", "above")
+    assert [row["pitch"] for row in sheet.read("cells")] == cycle("↓", "↑")
+
+
 @pytest.mark.parametrize("word", ["同一人", "same pt", "同前", "不詳", "none", "??", "TBD", "匿名"])
 def test_a_word_among_the_ids_is_never_a_patient(sheet, word):
     sheet.columns["speaker"][1:5:2] = [word] * 2

@@ -52,6 +52,9 @@ def test_more_recordings_need_a_visit_to_be_paired(paired):
 def test_a_visit_may_lack_a_task_or_have_several_takes(paired):
     paired["speaker"], paired["visit"] = numbered("P{}", 4), cycle("pre", "pre", "pre", "post")
     paired["diagnosis"] = cycle("polyp", "polyp", "polyp", "healthy")
+    assert "--visit-column" in paired.refusal()
+    assert visits(paired, visit_column="visit") == cycle(1, 1, 1, 2)
+    paired["visit"] = cycle("V1", "V1", "V1", "V2")
     assert visits(paired) == cycle(1, 1, 1, 2)
 
 
@@ -107,6 +110,8 @@ def test_the_data_directory_holds_tasks_visits_clinical_inputs_and_the_sheet(cli
 def test_prediction_takes_tasks_and_visits_from_the_same_sheet(clinic):
     clinic.rows[4][3:] = "61", "atrophy"
     clinic.add_column("task", ["speech"] * 4 + ["vowel", "speech"])
+    summary = clinic.prepare("--set=check_tasks=false")
+    assert "5 visits: 5 with speech, 1 with a vowel, 0 with several takes" in summary
     prepare_files(clinic.out, clinic.audio, "--labels", clinic.write_sheet())
     rows = {file[-6:]: row for file, row in clinic.cohort().items()}
     assert [(rows[file]["task"], rows[file]["visit"]) for file in ("01.wav", "05.wav")] == [

@@ -18,7 +18,7 @@ _ANSWER = re.compile(
 )
 # Texts that postpone, point elsewhere, hedge, or speak of the paperwork and not of the larynx.
 _EVASIVE = re.compile(
-    r"\?|^(see|ask|check|refer|needs?|to|same|as|under|unknown|n/a|tb[acd]|[a-z]/[a-z]|x+$)\b|(follow|work).?up$"
+    r"\?|^(see|ask|check|refer|needs?|to|same|as|under|unknown|n/a|tb[acd]|[a-z]/[a-z]|x+$|do$)\b|(follow|work).?up$"
     r"|\b(pend|await|wait|process|progress|ongoing|review|recheck|suspect|quer[yi]|provisional|incomplete)"
     r"|\b(later|yet|hold|missing|blank|data|charts?|notes?|reports?|fill|know|rule out|lost)\b"
     r"|\b(withdr[ae]w|refus|declin|exclu)|available|\b(unknown|unclear)$"

@@ -74,7 +74,7 @@ def read_data_dir(
             listing.problems.append((utterance, str(error)))
     _settle_patients(listing, settings)
     gives_tasks = assign_tasks(listing, [tasks.get(entry.place, "") for entry in listing.entries], settings)
-    assign_cases(listing, visits_are_sure=gives_tasks or bool(settings.visit_column))
+    assign_cases(listing, settings, names_tasks=gives_tasks)
     if segments:
         listing.unlisted = sorted(
             recordings.keys() - {word for line in segments.values() for word in line.split()[:1]}

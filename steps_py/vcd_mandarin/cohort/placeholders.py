@@ -27,10 +27,8 @@ _PLACEHOLDER = re.compile(
     rf"|[尚暂][无缺未]|缺[失漏值]?|遗[失漏]|空[白缺]?|{_KNOWN_ZH}+中)"
 )
 _NOTHING = re.compile("none|nil|nothing|无|没有")
-_DITTO = re.compile(
-    r"ditto|do|idem|ibid|(same)?(as|see)?(the)?above|[同如见承]上(.?[行列栏格述]|一?[笔位])?|上同"
-)
-_DITTO_MARK = re.compile('["\'“”‘’′〃々↑⇧⬆^]+|-?["″′]+-?|,,')
+_DITTO = re.compile(r"ditto|idem|ibid|(same|as|see)+(the)?above|[同如见承]上(.?[行列栏格述]|一?[笔位])?|上同")
+_DITTO_MARK = re.compile('["\'“”‘’′〃々↑⇧⬆^]+|-?["″′]+-?|,,|-?do[.-]')
 
 
 def is_placeholder(text: str) -> bool:

@@ -216,7 +216,7 @@ def _read_tasks_and_visits(
     names_tasks = "task" in layout.roles and (
         any(entry.task == Task.VOWEL for entry in listing.entries) or Task.SPEECH in map(fold, written)
     )
-    visits.assign_cases(listing, visits_are_sure=names_tasks or bool(settings.visit_column))
+    visits.assign_cases(listing, settings, names_tasks)
 
 
 def _describe(table: Table, layout: _Layout, listing: Listing) -> None:

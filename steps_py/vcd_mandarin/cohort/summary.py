@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE, recording_confounds
-from vcd_mandarin.cohort.records import Entry, Listing, Reason
+from vcd_mandarin.cohort.records import Entry, Listing, Reason, Task
 from vcd_mandarin.cohort.words import counted, fold, quoted
 from vcd_mandarin.findings.finding import Finding, note
 
@@ -31,6 +31,8 @@ def describe(listing: Listing, out: Path) -> list[str]:
         merged = f" (from {quoted(sorted(diagnoses.values()))})" if set(diagnoses) != {fold(label)} else ""
         lines.append(f"  {label}: {_size(members)}{merged}")
 
+    lines += _describe_visits(entries)
+
     reasons = Counter(entry.fault[0] for entry in listing.entries if entry.fault)
     reasons[Reason.NOT_LISTED] = len(listing.unlisted)
     if reasons.total():
@@ -41,6 +43,19 @@ def describe(listing: Listing, out: Path) -> list[str]:
     if no_age := sum(entry.age is None for entry in entries):
         lines.append(f"Age is unknown for {counted(no_age, 'recording')}.")
     return lines + listing.notes
+
+
+def _describe_visits(entries: list[Entry]) -> list[str]:
+    """A line for a study that is not simply one reading a visit."""
+    takes = Counter((entry.speaker, entry.case, entry.task) for entry in entries)
+    tasks = Counter(task for *_, task in takes)
+    if tasks[Task.SPEECH] == len(entries):
+        return []
+    repeated = {key[:2] for key, count in takes.items() if count > 1}
+    return [
+        f"{counted(len({key[:2] for key in takes}), 'visit')}: {tasks[Task.SPEECH]} with speech, "
+        f"{tasks[Task.VOWEL]} with a vowel, {len(repeated)} with several takes of one."
+    ]
 
 
 def _size(entries: list[Entry]) -> str:

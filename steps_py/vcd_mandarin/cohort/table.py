@@ -182,7 +182,9 @@ def _shape(name: str) -> str:
 
 
 def _fill_dittos(rows: list[Row]) -> None:
+    # Where "↓" is a value, so is "↑".
+    arrows = {column for row in rows for column, cell in enumerate(row.cells) if cell == "↓"}
     for above, row in itertools.pairwise(rows):
         for column, cell in enumerate(row.cells[: len(above.cells)]):
-            if cell and is_ditto(cell):
+            if cell and is_ditto(cell) and column not in arrows:
                 row.cells[column] = above.cells[column]

@@ -30,12 +30,14 @@ def assign_tasks(listing: Listing, written: Sequence[str], settings: CohortSetti
     return gives_tasks
 
 
-def assign_cases(listing: Listing, visits_are_sure: bool) -> None:
+def assign_cases(listing: Listing, settings: CohortSettings, names_tasks: bool) -> None:
     """Set each entry's `case`.
 
-    Unless `visits_are_sure`, a column called `visit` may mean something else, such as the kind of visit.
-    It then neither joins two readings nor changes their order.
+    A column called `visit` may mean something else, such as the kind of visit. It joins two takes, or
+    reorders visits, only if the user named it, or it holds numbers or dates and the sheet `names_tasks`.
     """
+    are_numbered = all(re.search(r"\d", entry.visit) for entry in listing.entries if entry.visit)
+    visits_are_sure = bool(settings.visit_column) or (names_tasks and are_numbered)
     patients = defaultdict(list)
     for entry in listing.entries:
         if entry.speaker and entry.file:
