@@ -91,6 +91,8 @@ fi
 if in_stage 3 "align, and pool by phoneme"; then
   "$local/pool.sh" "${jobs[@]}" --conf-dir "$conf_dir" --script "$exp/script.json" \
     "$data" "$exp/ppg" "$exp/aligned"
+  log "Learning what rooms and microphones change, from degraded copies"
+  "$local/learn_conditions.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$data" "$exp/am" "$exp/aligned"
 fi
 
 if in_stage 4 "the paper's protocol"; then

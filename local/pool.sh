@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # Stage 3: labels each MFCC frame with a phone, pools the frames, and measures the voice.
 #
-# Usage: local/pool.sh [--nj J] [--cmd CMD] [--conf-dir C] [--script JSON] DATA_DIR PPG_DIR OUT_DIR
-#   --script JSON   what `vcd_step read-script` wrote (default: no script)
+# Usage: local/pool.sh [--nj J] [--cmd CMD] [--conf-dir C] [options] DATA_DIR PPG_DIR OUT_DIR
+#   --script JSON      what `vcd_step read-script` wrote (default: no script)
+#   --extractors A,B   only these of features/registry.py (default: all)
 #
-# `vcd_step pool --help` lists the archives that OUT_DIR gets.
+# `vcd_step pool --help` lists the archives that OUT_DIR gets. Follow it with local/learn_conditions.sh.
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/common.sh"
 
-nj=$(num_cores) cmd=$train_cmd conf_dir=$VCD_ROOT/conf script=/dev/null
-parse_options "nj cmd conf_dir script" "$@"
+nj=$(num_cores) cmd=$train_cmd conf_dir=$VCD_ROOT/conf script=/dev/null extractors=
+parse_options "nj cmd conf_dir script extractors" "$@"
 ((${#positional[@]} == 3)) || usage_error "expected DATA_DIR PPG_DIR OUT_DIR"
 data=${positional[0]} ppg=${positional[1]} dir=${positional[2]}
 
@@ -19,10 +20,12 @@ cp -- "$ppg/phones.txt" "$ppg/tied_phones.txt" "$dir/"
 [[ ! -f $ppg/families.txt ]] || cp -- "$ppg/families.txt" "$dir/" # release 0.1.0 wrote none
 cat -- "$ppg/frame_shift" >"$dir/ppg_shift"
 cat -- "$data/frame_shift" >"$dir/frame_shift"
+{ [[ ! -f $data/utt2task ]] || cat -- "$data/utt2task"; } >"$dir/utt2task" # without it, all is speech
+echo "$extractors" >"$dir/extractors"
 vcd_step copy-conf -- "$conf_dir" pool.conf "$dir"
 for table in "$data/feats.scp" "$ppg/ppg.scp" "$data/wav.scp"; do
   num_jobs=$(vcd_step split-scp -- "$table" "$nj" "$dir" "$(basename -- "$table" .scp)")
 done
 
 "$VCD_ROOT/local/run_jobs.sh" --cmd "$cmd" --nj "$num_jobs" --progress "$(wc -l <"$data/wav.scp")" -- "$dir" pool
-vcd_step pool-merge --keys="$data/wav.scp" -- "$dir" "$num_jobs"
+vcd_step pool-merge --extractors="$extractors" --keys="$data/wav.scp" -- "$dir" "$num_jobs"

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Applies a saved model to new recordings, and prints a TSV row for each:
+# Applies a saved model to new recordings, and prints a TSV row for each, or for each visit of the sheet:
 #   file  prediction  p_<class>...  phonemes  reason  trained_on
 #
 # Usage: local/predict.sh [options] SAVED_MODEL AUDIO_FILE_OR_FOLDER...
-#   --labels SHEET            sex, age and passages; with diagnoses, the model is also scored
+#   --labels SHEET            tasks, visits, sex, age and passages; with diagnoses, the model is also scored
 #   --scores FILE             write those scores as TSV too
 #   --prevalences A=0.7,B=0.3 how common each class is (default: equally common)
+#   --training-data DIR       the study's data/<name>, for trained_on (default: beside the model's run)
 #   --channel N               the microphone's channel (default: as in training)
 #   --language L              en, zh-TW or zh-CN, for the reasons and notes
 #   --nj J                    parallel jobs (default: all cores)
@@ -18,9 +19,10 @@
 . "$(dirname -- "$0")/common.sh"
 local=$VCD_ROOT/local
 
-labels='' scores='' prevalences='' channel='' conf_dir='' language='' nj=$(num_cores)
+labels='' scores='' prevalences='' channel='' conf_dir='' language='' training_data='' nj=$(num_cores)
 declare_cohort_options
-parse_options "labels scores prevalences channel conf_dir language nj ${cohort_options[*]/exclude_*/}" "$@"
+parse_options "labels scores prevalences channel conf_dir language training_data nj
+  ${cohort_options[*]/exclude_*/}" "$@"
 ((${#positional[@]} >= 2)) || usage_error "expected SAVED_MODEL and at least one audio file or folder"
 require_number nj 1
 use_language
@@ -30,7 +32,8 @@ model=${positional[0]}
 "$local/setup.sh"
 start_worker
 vcd_step open-prediction "${given_options[@]/#/--option=}" -- "${positional[@]}"
-trained_channel=$(vcd_step check-model --prevalences="$prevalences" -- "$model")
+needs=$(vcd_step check-model --prevalences="$prevalences" -- "$model")
+read -r usual_task extractors trained_channel <<<"$needs"
 channel=${channel:-$trained_channel}
 work=$(mktemp -d)
 at_exit rm -rf -- "$work"
@@ -43,7 +46,7 @@ for file in cohort.conf classes.conf; do
 done
 given --set= "${cohort_options[@]}"
 vcd_step prepare-audio --nj "$nj" --conf-dir="$work/conf" --labels="$labels" --channel="$channel" "${flags[@]}" \
-  -- "$work/data" "${positional[@]:1}"
+  --usual-task="$usual_task" -- "$work/data" "${positional[@]:1}"
 
 if [[ -s $work/data/wav.scp ]]; then
   # The temporary folder is on this machine, so the jobs run here whatever cmd.sh says.
@@ -51,7 +54,8 @@ if [[ -s $work/data/wav.scp ]]; then
   "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir="$model/conf" "$work/data" "$work/mfcc"
   "$local/make_ppg.sh" "${jobs[@]}" -- "$work/data" "$model/am" "$work/ppg"
   "$local/pool.sh" "${jobs[@]}" --conf-dir="$model/conf" --script="$model/script.json" \
-    "$work/data" "$work/ppg" "$work/aligned"
+    --extractors="$extractors" "$work/data" "$work/ppg" "$work/aligned"
 fi >&2
 
-vcd_step predict --scores="$scores" --prevalences="$prevalences" -- "$model" "$work/data" "$work"
+vcd_step predict --scores="$scores" --prevalences="$prevalences" --training-data="$training_data" \
+  -- "$model" "$work/data" "$work"

@@ -16,15 +16,8 @@ sweep=${positional[0]} dir=${positional[1]} results=${positional[2]}
 mkdir -p -- "$dir"
 ln -sfn -- "$(CDPATH='' cd -- "$sweep" && pwd)" "$dir/sweep"
 vcd_step copy-conf -- "$conf_dir" validate.conf "$dir"
-plan=$(vcd_step validate-plan -- "$dir")
-read -r num_splits num_shuffles <<<"$plan"
-
-run_pieces() {
-  local num_jobs=$((nj < $2 ? nj : $2))
-  echo "$num_jobs" >"$dir/num_jobs"
-  "$VCD_ROOT/local/run_jobs.sh" --cmd "$cmd" --nj "$num_jobs" --progress "$2" -- "$dir" "$1"
-}
-run_pieces validate "$num_splits"
-log "Testing against shuffled diagnoses"
-run_pieces shuffle "$num_shuffles"
+pieces=$(vcd_step validate-plan -- "$dir")
+num_jobs=$((nj < pieces ? nj : pieces))
+echo "$num_jobs" >"$dir/num_jobs"
+"$VCD_ROOT/local/run_jobs.sh" --cmd "$cmd" --nj "$num_jobs" --progress "$pieces" -- "$dir" validate
 vcd_step validate-collect -- "$dir" "$results"

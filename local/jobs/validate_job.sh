@@ -4,4 +4,4 @@ set -euo pipefail
 # shellcheck source=path.sh
 . ./path.sh
 
-vcd_step validate-job --progress progress validate . "$1" "$(<num_jobs)"
+vcd_step validate-job --progress progress . "$1" "$(<num_jobs)"

@@ -19,23 +19,10 @@ __all__ = ["LoadedRun", "Model", "UserError", "load_model", "load_run", "predict
 
 Table = list[dict[str, str | float]]
 
-# Every other column holds numbers. These stay text even where they look like one, as a class "01" does.
+# These stay text even where they look like numbers, as a class "01" does, or are wholly empty.
 _TEXT_COLUMNS = {
-    *(
-        "group",
-        "method",
-        "classifier",
-        "statistic",
-        "role",
-        "data",
-        "skipped",
-        "reason",
-        "covariate",
-        "level",
-        "value",
-    ),
-    *("file", "utterance", "speaker", "class", "prediction", "phoneme", "phonemes"),
-    *("in_script", "stands_for", "named", "trained_on"),
+    *("file", "utterance", "speaker", "class", "prediction", "phoneme", "phonemes", "part", "stands_for"),
+    *("covariate", "value", "skipped", "reason", "in_script"),
 }
 
 
@@ -46,10 +33,17 @@ class LoadedRun:
     tables: dict[str, Table]  # results/NAME.tsv by NAME; an empty number is NaN
 
 
+def _is_number(cell: str) -> bool:
+    try:
+        number(cell)
+    except ValueError:
+        return False
+    return True
+
+
 def _typed(rows: list[dict[str, str]]) -> Table:
-    return [
-        {name: cell if name in _TEXT_COLUMNS else number(cell) for name, cell in row.items()} for row in rows
-    ]
+    text = _TEXT_COLUMNS | {name for row in rows for name, cell in row.items() if not _is_number(cell)}
+    return [{name: cell if name in text else number(cell) for name, cell in row.items()} for row in rows]
 
 
 def load_run(name: str, work_dir: Path | str = ".") -> LoadedRun:

@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 Row = Mapping[str, object]
@@ -38,9 +38,10 @@ def _text(cell: str) -> str:
 
 def format_tsv(rows: Iterable[Row], columns: Sequence[str] | None = None) -> str:
     """Floats get six decimals; NaN, None and missing values are empty."""
-    rows = list(rows)
+    if columns is None:
+        rows = list(rows)
+        columns = list(dict.fromkeys(column for row in rows for column in row))
     text = io.StringIO()
-    columns = columns or list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.DictWriter(text, columns, delimiter="\t", lineterminator="\n")
     writer.writerow({column: _cell(column) for column in columns})
     writer.writerows({column: _cell(value) for column, value in row.items()} for row in rows)
@@ -80,6 +81,6 @@ def write_keyed(path: Path, table: Mapping[str, object]) -> None:
     write_text(path, "".join(f"{key} {value}\n" for key, value in table.items()))
 
 
-def marked(rows: Iterable[Row], simulated: bool) -> list[Row]:
+def marked(rows: Iterable[Row], simulated: bool) -> Iterator[Row]:
     """`rows`, with a column that says so if they come from simulated patients."""
-    return [{**row, "data": "simulated"} if simulated else row for row in rows]
+    return ({**row, "data": "simulated"} if simulated else row for row in rows)

@@ -9,6 +9,7 @@ from vcd_mandarin.dataset.observations import observe
 from vcd_mandarin.dataset.study import Features, Study
 from vcd_mandarin.evaluation.group import Group
 from vcd_mandarin.evaluation.settings import ValidateSettings
+from vcd_mandarin.features.background import COLUMNS
 from vcd_mandarin.features.voice import MEASURES
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.sweep import sweep_group
@@ -57,15 +58,16 @@ def make_cohort(seed=0, patients=120, planted=(), effect=2.5, labels_from_sex=Fa
         "profile": Block(columns, np.stack([mean, np.nanstd(frames, axis=1)], axis=1), ("mean", "sd")),
         "profile_by_phone": Block(columns, frames - mean[:, None], tuple(PHONES)),
         "profile_by_family": Block(columns, noise[0], ("open", "mid", "front")),
-        "profile_by_position": Block(columns, noise[1], ("0", "1", "2")),
+        "profile_by_position": Block(columns, noise[1], ("syllable_0", "syllable_1", "syllable_2")),
+        "background_speech": Block(COLUMNS, random.normal(size=(count, len(COLUMNS)))),
     }
-    return study, observe(blocks, sex, age, random.uniform(20, 30, count), {})
+    seconds = np.stack([random.uniform(20, 30, count), np.full(count, np.nan)], axis=1)
+    return study, observe(blocks, sex, age, seconds, {})
 
 
 def with_covariates(study, seen, **covariates):
-    return observe(
-        seen.blocks, study.sex, study.age, np.exp(seen.blocks["duration"].values[:, 0]), covariates
-    )
+    """Also takes up any change to the study's sex and age."""
+    return observe(seen.blocks, study.sex, study.age, np.exp(seen.blocks["duration"].values), covariates)
 
 
 def make_group(study, seen, folds=None, num_seeds=2):

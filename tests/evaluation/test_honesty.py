@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tests.evaluation.cohorts import PHONES, by, make_cohort, make_group, with_covariates
-from vcd_mandarin.dataset.covariates import count_by_class
 from vcd_mandarin.evaluation.cross_validation import fit_rows
+from vcd_mandarin.evaluation.descriptions import covariate_rows
 from vcd_mandarin.evaluation.eligibility import reason_not_to_validate
-from vcd_mandarin.evaluation.permutation import shuffled_labels
+from vcd_mandarin.evaluation.shuffles import shuffled_labels
 from vcd_mandarin.methods import classifier
 from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.methods.views import views_of
@@ -18,7 +18,7 @@ from vcd_mandarin.settings import load_settings
 
 
 def named(results):
-    return {row["phoneme"] for row in results.phoneme_evidence(0.05) if row["named"] == "yes"}
+    return {row["phoneme"] for row in results.phoneme_evidence() if row["named"] == "yes"}
 
 
 def test_changing_a_test_folds_labels_leaves_its_predictions_unchanged():
@@ -47,7 +47,7 @@ def test_no_inner_or_calibration_split_divides_a_patient(monkeypatch):
         return held_out(self, targets, projected, penalty, groups)
 
     monkeypatch.setattr(classifier.Ridge, "held_out", record)
-    fit_rows(views_of(method_named("recommended"), seen, PHONES), study, study.labels[:, None], rows)
+    fit_rows(views_of(method_named("recommended"), seen, PHONES), study, rows)
     assert len(splits) > 1000
     for left_out in splits:
         assert sorted(left_out) == np.flatnonzero(study.speakers == study.speakers[left_out[0]]).tolist()
@@ -66,7 +66,7 @@ def test_an_effect_in_a_few_phonemes_is_significant_and_names_them():
     assert rows["best_phoneme"]["p_value"] <= 0.01
     assert rows["recommended"]["gain_low"] > 0
     assert named(results) == {"a2", "u3"}
-    evidence = by("phoneme", results.phoneme_evidence(0.05))
+    evidence = by("phoneme", results.phoneme_evidence())
     assert evidence["a2"]["chosen_as_best"] + evidence["u3"]["chosen_as_best"] == pytest.approx(1)
 
 
@@ -94,11 +94,11 @@ def test_a_site_that_gives_the_class_away_does_as_well_as_the_voice():
     rows = by("method", results.validated())
     assert rows["covariate:site"]["uar"] == pytest.approx(1)
     assert rows["covariate:site"]["voice_lead_low"] <= 0 < rows["covariate:year"]["voice_lead_low"]
-    assert list(count_by_class(study, sites)) == [
-        {"value": "north", "patients_a": 60, "patients_b": 0},
-        {"value": "south", "patients_a": 0, "patients_b": 60},
+    assert list(covariate_rows(study, sites)) == [
+        {"level": "value", "value": "north", "patients_a": 60, "patients_b": 0},
+        {"level": "value", "value": "south", "patients_a": 0, "patients_b": 60},
     ]
-    assert len(list(count_by_class(study, years))) == 4
+    assert len(list(covariate_rows(study, years))) == 4
 
 
 def test_numbered_sites_give_the_class_away_as_named_ones_do():

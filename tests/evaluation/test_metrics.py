@@ -4,6 +4,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 
 from vcd_mandarin.evaluation import metrics
+from vcd_mandarin.evaluation.matching import matched
 
 
 @pytest.fixture
@@ -57,17 +58,15 @@ def test_guessing_from_sex_and_age_scores_chance_once_matched():
     sex, age = random.choice(["m", "f"], size=400), random.uniform(20, 70, size=400)
     guess = ((sex == "m") & (age >= 40)).astype(int)
     truth = metrics.make_truth(guess ^ (random.random(400) < 0.2), np.arange(400).astype(str))
-    hits, matched = metrics.hit_rate(truth, guess[None]), metrics.matched(truth, sex, age)
+    hits, balanced = metrics.hit_rate(truth, guess[None]), matched(truth, sex, age)
     assert metrics.uar(truth, hits).value > 0.7
-    assert metrics.uar(matched, hits).value == pytest.approx(0.5)
-    assert metrics.effective_patients(matched) < metrics.effective_patients(truth) <= 400
+    assert metrics.uar(balanced, hits).value == pytest.approx(0.5)
+    assert metrics.effective_patients(balanced) < metrics.effective_patients(truth) <= 400
 
 
 def test_nothing_is_matched_without_sex_or_age(scored):
     truth, _ = scored
-    assert np.isnan(
-        metrics.uar(metrics.matched(truth, np.full(250, ""), np.full(250, np.nan)), np.ones(250)).value
-    )
+    assert np.isnan(metrics.uar(matched(truth, np.full(250, ""), np.full(250, np.nan)), np.ones(250)).value)
 
 
 def test_calibration_error_is_the_gap_between_confidence_and_hit_rate():

@@ -12,9 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 from tests.helpers import sh, tsv, vcd_step
 from vcd_mandarin import api
 from vcd_mandarin.evaluation.folder import ValidationFolder
-from vcd_mandarin.methods.classifier import features_of
-from vcd_mandarin.methods.registry import method_named
-from vcd_mandarin.methods.views import views_of
+from vcd_mandarin.methods.views import features_of
 from vcd_mandarin.model.build import fit_final
 
 
@@ -46,12 +44,15 @@ def new_patients(small_run, tmp_path_factory):
 
 
 def test_a_moved_model_gives_the_probabilities_that_it_gave_before_saving(small_run, model):
-    group = ValidationFolder(small_run.exp / "validate").groups["all"]
-    views = views_of(method_named("recommended"), group.observations, group.phonemes)
-    before = fit_final(group, method_named("recommended")).probabilities(features_of(views))[:4, 0]
+    group = ValidationFolder(small_run.exp / "validate").group("all")
+    views = group.views["recommended"]
+    before = fit_final(group, "recommended").probabilities(features_of(views))[:4, 0]
     files = {row["utterance"]: row["file"] for row in tsv(small_run.data / "key.tsv")}
     rows, done = predict(
-        model, *(small_run.cohort / "audio" / files[key] for key in group.study.utterances[:4])
+        "--training-data",
+        small_run.data,
+        model,
+        *(small_run.cohort / "audio" / files[key] for key in group.study.utterances[:4]),
     )
     np.testing.assert_allclose(probabilities(rows), before, atol=1e-4)
     np.testing.assert_allclose(np.log(probabilities(rows) + 1e-5), np.log(before + 1e-5), atol=0.06)
@@ -63,7 +64,7 @@ def test_a_moved_model_gives_the_probabilities_that_it_gave_before_saving(small_
 def test_a_recording_gets_the_same_answer_alone_or_in_a_batch(model, new_patients):
     batch, _ = predict(model, new_patients / "audio")
     assert predict("--nj", 1, model, batch[7]["file"])[0] == [batch[7]]
-    assert {row["trained_on"] for row in batch} == {"no"}
+    assert {row["trained_on"] for row in batch} == {"unknown"}
     planted = set(json.loads((new_patients / "SIMULATED").read_text())["planted"])
     assert np.mean([row["phonemes"].split()[0] in planted for row in batch]) > 0.7
 
@@ -84,7 +85,9 @@ def test_what_is_not_the_task_is_unsure_and_a_bad_file_loses_no_other(small_run,
         soundfile.write(tmp_path / f"{name}.wav", samples, rate)
     (tmp_path / "broken.wav").write_text("not audio")
 
-    rows, done = predict(model, *(tmp_path / f"{name}.wav" for name in ["broken", *cases]), check=False)
+    rows, done = predict(
+        small_run.exp / "model", *(tmp_path / f"{name}.wav" for name in ["broken", *cases]), check=False
+    )
     assert done.returncode == 1
     assert "broken.wav: unreadable" in done.stderr
     assert [row["prediction"] == "unsure" for row in rows] == [True] * 7 + [False]

@@ -44,6 +44,7 @@ def test_a_new_extractor_and_method_are_validated_saved_predicted_with_and_repor
     with_toy = {"VCD_PYTHON": python}
     (tmp_path / "conf").mkdir()
     (tmp_path / "conf" / "protocol.conf").write_text("--num-seeds=1\n--nn-epochs=1\n")
+    (tmp_path / "conf" / "pool.conf").write_text("--copy-seconds=0\n--min-copies=3\n")
     (tmp_path / "conf" / "validate.conf").write_text("--primary-method=toy\n--permutation-seeds=1\n")
     rows = (small_run.cohort / "labels.csv").read_text().splitlines()
     (tmp_path / "labels.csv").write_text("\n".join(rows[:25]))

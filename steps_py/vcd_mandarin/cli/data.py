@@ -93,6 +93,7 @@ def prepare_audio(
     labels: Path | None = None,
     channel: Count | None = None,
     conf_dir: Path | None = None,
+    usual_task: str = "speech",
     set: Sequence[Assignment] = (),
     nj: Count = CORES,
 ) -> None:
@@ -111,7 +112,7 @@ def prepare_audio(
     settings = load_settings(CohortSettings, conf_dir, dict(set))
     batch = list_audio(audio)
     for entry in batch.entries:
-        entry.task = Task(settings.task or Task.SPEECH)
+        entry.task = Task(settings.task or usual_task)
     if labels:
         # Imported here, so that a prediction without a sheet starts sooner.
         from vcd_mandarin.cohort.batch_labels import add_labels

@@ -1,12 +1,13 @@
 """Stage 6, and predictions with its model."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vcd_mandarin.cohort.records import UNSURE
 from vcd_mandarin.errors import raise_problems
-from vcd_mandarin.findings.finding import doubt
+from vcd_mandarin.findings.finding import caveat, doubt
 from vcd_mandarin.tables import Row, format_tsv, marked, write_tsv
 
 if TYPE_CHECKING:
@@ -28,34 +29,50 @@ def save_model(
 
 
 def check_model(model: Path, *, prevalences: str = "") -> None:
-    """Checks a saved model and the prevalences meant for it, and prints its audio channel if it has one."""
+    """Checks a saved model and the prevalences meant for it.
+
+    Prints its usual task, the extractors that it needs, and its audio channel if it has one.
+    """
     from vcd_mandarin.model.description import read_description
 
-    description = read_description(model)
-    description.parse_prevalences(prevalences)
-    print(description.channel or "")
+    about = read_description(model)
+    about.parse_prevalences(prevalences)
+    print(about.limits["tasks"][0], ",".join(about.extractors), about.channel or "")
 
 
 def predict(
-    model: Path, data_dir: Path, exp_dir: Path, *, prevalences: str = "", scores: Path | None = None
+    model: Path,
+    data_dir: Path,
+    exp_dir: Path,
+    *,
+    prevalences: str = "",
+    scores: Path | None = None,
+    training_data: Path | None = None,
 ) -> None:
     """Prints a saved model's answers as TSV, for recordings that stages 0 to 3 have prepared."""
     from vcd_mandarin.model.answers import answer_all
-    from vcd_mandarin.model.external import score_cohort
+    from vcd_mandarin.model.familiar import find_training_data
     from vcd_mandarin.model.saved import load_model
 
     saved = load_model(model)
     about = saved.description
     priors = about.parse_prevalences(prevalences)
-    answers = answer_all(saved, data_dir, exp_dir, priors)
+    answers = answer_all(saved, data_dir, exp_dir, priors, find_training_data(about, model, training_data))
     sys.stdout.write(format_tsv(marked((_row(answer, saved.classes) for answer in answers), about.simulated)))
     sys.stdout.flush()
 
     notes = about.caveats()
-    if familiar := sum(answer.trained_on for answer in answers):
+    if familiar := sum(bool(answer.trained_on) for answer in answers):
         notes.append(doubt("familiar_recordings", count=familiar))
-    rows, found = score_cohort(answers, saved.classes, priors)
-    print(*notes, *found, sep="\n", file=sys.stderr)
+    if any(answer.trained_on is None for answer in answers):
+        notes.append(caveat("training_not_checked"))
+    rows: Sequence[Row] = []
+    if any(answer.diagnosis for answer in answers):
+        from vcd_mandarin.model.external import score_cohort
+
+        rows, found = score_cohort(answers, saved.classes, priors)
+        notes += found
+    print(*notes, sep="\n", file=sys.stderr)
     if scores:
         write_tsv(scores, marked(rows, about.simulated))
     raise_problems("the input", [f"{answer.file}: {answer.reason}" for answer in answers if answer.bad_file])
@@ -70,5 +87,6 @@ def _row(answer: "Answer", classes: list[str]) -> Row:
         **{f"p_{name}": chance for name, chance in zip(classes, chances, strict=True)},
         "phonemes": " ".join(answer.phonemes),
         "reason": str(answer.reason or ""),
-        "trained_on": "yes" if answer.trained_on else "no",
+        "trained_on": {True: "yes", False: "no", None: "unknown"}[answer.trained_on],
+        **({"other_files": "; ".join(answer.files[1:])} if answer.files[1:] else {}),
     }

@@ -3,10 +3,8 @@
 import sys
 from pathlib import Path
 
-import numpy as np
-
 from vcd_mandarin.dataset.study import GROUPS, load_study
-from vcd_mandarin.errors import UserError, raise_problems
+from vcd_mandarin.errors import UserError
 from vcd_mandarin.progress import report_progress
 from vcd_mandarin.protocol.folder import SweepFolder
 from vcd_mandarin.protocol.plan import (
@@ -21,6 +19,8 @@ from vcd_mandarin.protocol.scores import join_scores, load_scores, save_scores
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.settings import load_settings
 from vcd_mandarin.tables import Row, marked, read_tsv, write_tsv
+
+_NO_SPEECH = "the paper’s protocol needs speech, and it has only held vowels"
 
 
 def sweep_plan(
@@ -39,10 +39,6 @@ def sweep_plan(
     overrides = {"num_seeds": num_seeds} if num_seeds else {}
     settings = load_settings(ProtocolSettings, conf_dir, overrides)
     study = load_study(data_dir, aligned_dir)
-    finite = np.isfinite(study.features.pooled).all(axis=(1, 2)) & np.isfinite(study.features.whole).all(1)
-    raise_problems(
-        aligned_dir, [f"{name}: a mean is not a number; redo stage 1" for name in study.utterances[~finite]]
-    )
     if reason := reason_to_skip(study, settings):
         raise UserError(
             f"the cohort is too small to cross-validate: {reason}. "
@@ -56,7 +52,9 @@ def sweep_plan(
             print(f"Group {name} is skipped: {reason}.", file=sys.stderr)
             continue
         phonemes = ranked_phonemes(group, settings)
-        if len(phonemes) == 1:
+        if not group.features.has_speech.any():
+            print(f"Group {name} is skipped: {_NO_SPEECH}.", file=sys.stderr)
+        elif len(phonemes) == 1:
             print(
                 f"Group {name} gets only the whole-recording baseline: "
                 f"no phoneme is found in more than {settings.min_patients} of its patients.",
@@ -101,8 +99,10 @@ def sweep_collect(sweep_dir: Path, results_dir: Path) -> None:
     for name in GROUPS:
         group = study.group(name)
         reason, patients = reason_to_skip(group, settings), int(patients_by_class(group).sum())
+        # Without speech there is nothing to rank, but stage 5 still needs the folds.
+        skipped = reason or ("" if group.features.has_speech.any() else _NO_SPEECH)
         tables["groups"].append(
-            {"group": name, "patients": patients, "recordings": len(group.labels), "skipped": reason}
+            {"group": name, "patients": patients, "recordings": len(group.labels), "skipped": skipped}
         )
         if reason:
             continue
@@ -110,7 +110,8 @@ def sweep_collect(sweep_dir: Path, results_dir: Path) -> None:
         scores = join_scores([load_scores(folder.part(row)) for row in rows])
         save_scores(folder.scores(name), scores)
         tables["folds"] += fold_rows(name, group, scores)
-        tables["phoneme_accuracy"] += accuracy_rows(name, group, scores, script_units)
+        if not skipped:
+            tables["phoneme_accuracy"] += accuracy_rows(name, group, scores, script_units)
 
     for name, table in tables.items():
         write_tsv(results_dir / f"{name}.tsv", marked(table, study.simulated))

@@ -1,11 +1,10 @@
 """Stage 5: estimates for new patients, for local/validate.sh."""
 
+from itertools import cycle
 from pathlib import Path
-from typing import Literal
 
 from vcd_mandarin.findings.results import Results
 from vcd_mandarin.findings.verdict import write_verdict
-from vcd_mandarin.tables import Row, marked, write_tsv
 
 
 def check_primary(data_dir: Path, *, conf_dir: Path | None = None) -> None:
@@ -21,61 +20,32 @@ def check_primary(data_dir: Path, *, conf_dir: Path | None = None) -> None:
 
 
 def validate_plan(dir: Path) -> None:
-    """Checks that stage 5 can run in DIR, and prints its numbers of pieces of validation and shuffling."""
+    """Checks that stage 5 can run in DIR, and prints its number of pieces."""
     from vcd_mandarin.evaluation.folder import ValidationFolder
 
-    folder = ValidationFolder(dir)
-    print(len(folder.pieces("validate")), len(folder.pieces("shuffle")))
+    print(sum(map(len, ValidationFolder(dir).pieces().values())))
 
 
-def validate_job(
-    work: Literal["validate", "shuffle"], dir: Path, job: int, nj: int, *, progress: Path | None = None
-) -> None:
-    """Computes job JOB's share of stage 5 in DIR: the cross-validation, or the test against shuffles."""
+def validate_job(dir: Path, job: int, nj: int, *, progress: Path | None = None) -> None:
+    """Computes job JOB's share of the pieces of stage 5 in DIR."""
     from vcd_mandarin.evaluation.folder import ValidationFolder
     from vcd_mandarin.progress import report_progress
 
-    folder = ValidationFolder(dir)
-    for group, piece in folder.pieces(work)[job - 1 :: nj]:
-        folder.compute(work, group, piece)
-        report_progress(progress)
+    folder, turns = ValidationFolder(dir), cycle(range(1, nj + 1))
+    for name, pieces in folder.pieces().items():
+        group = folder.group(name)
+        for piece in pieces:
+            if next(turns) == job:
+                folder.compute(name, group, piece)
+                report_progress(progress)
 
 
 def validate_collect(dir: Path, results_dir: Path) -> None:
     """Writes stage 5's tables from the pieces in DIR."""
-    from vcd_mandarin.dataset.covariates import count_by_class
     from vcd_mandarin.evaluation.folder import ValidationFolder
-    from vcd_mandarin.evaluation.names import TABLES
-    from vcd_mandarin.methods.registry import method_named
+    from vcd_mandarin.evaluation.outputs import write_tables
 
-    folder = ValidationFolder(dir)
-    settings = folder.settings
-    primary = settings.primary_group, settings.primary_method
-    voice_method = method_named(settings.primary_method).voice_only or settings.primary_method
-
-    tables: dict[str, list[Row]] = {name: [] for name in TABLES}
-    for group in folder.groups:
-        results = folder.results(group)
-        validated = (
-            row | {"role": "primary" if (group, row["method"]) == primary else "exploratory"}
-            for row in results.validated(voice_method)
-        )
-        for name, rows in {
-            "validated": validated,
-            "predictions": results.out_of_fold(),
-            "chance": results.chance(),
-            "phoneme_evidence": results.phoneme_evidence(settings.significance),
-            "position_evidence": results.position_evidence(),
-        }.items():
-            tables[name] += [{"group": group, **row} for row in rows]
-    for name, values in folder.observations.covariates.items():
-        tables["covariates"] += [{"covariate": name, **row} for row in count_by_class(folder.study, values)]
-    tables["not_validated"] += [
-        {"group": group, "reason": reason} for group, reason in folder.skipped.items()
-    ]
-
-    for name in TABLES:
-        write_tsv(results_dir / f"{name}.tsv", marked(tables[name], folder.study.simulated))
+    write_tables(ValidationFolder(dir), results_dir)
     sweep = dir / "sweep"
     folders = {"results": results_dir, "validate": dir, "sweep": sweep, "aligned": sweep / "aligned"}
     write_verdict(Results(sweep / "data", dir.parent, folders))

@@ -16,7 +16,7 @@ from vcd_mandarin.errors import UserError, raise_problems
 
 def add_labels(batch: Listing, sheet: Path, class_of: dict[str, str], settings: CohortSettings) -> None:
     """The sheet may list more files than the batch has, or fewer; `batch.notes` says so."""
-    labels = read_sheet(sheet, settings, for_study=False)
+    labels = read_sheet(sheet, settings, for_study=False, usual_task=batch.entries[0].task)
     rows = _rows_by_file(labels, batch)
     settle_entries(labels, class_of, settings)
     raise_problems(sheet, problem_lines(labels.problems))

@@ -39,7 +39,12 @@ class _Layout:
 
 
 def read_sheet(
-    path: Path, settings: CohortSettings, covariates: Sequence[str] = (), *, for_study: bool = True
+    path: Path,
+    settings: CohortSettings,
+    covariates: Sequence[str] = (),
+    *,
+    for_study: bool = True,
+    usual_task: Task = Task.SPEECH,
 ) -> Listing:
     """Entries without sources. A sheet for prediction needs no diagnoses, and no patients either."""
     finder, required = ColumnFinder(settings), ("file", "diagnosis") if for_study else ("file",)
@@ -64,6 +69,8 @@ def read_sheet(
     rows = [row for row in table.rows if _read_row(row, layout, settings, listing)]
     if for_study and "speaker" in roles:
         patients.require_ids(listing)
+    for entry in listing.entries:
+        entry.task = usual_task
     patients.unify_case(listing.entries)
     if for_study or _groups_rows(table, layout):
         patients.settle_ids(listing, settings)

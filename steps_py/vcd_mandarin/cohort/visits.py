@@ -20,7 +20,7 @@ def assign_tasks(listing: Listing, written: Sequence[str], settings: CohortSetti
     named = {text: task_named(text) for text in set(written)}
     gives_tasks = any(named.values()) or fold(settings.task_column) not in ("", "none")
     for entry, text in zip(listing.entries, written, strict=True):
-        entry.task = named[text] or Task(settings.task or Task.SPEECH)
+        entry.task = named[text] or Task(settings.task or entry.task)
         if settings.task and entry.task != settings.task:
             problem = f'the task is "{text}", but --task says {settings.task} for every row; give --task ""'
             listing.complain(f"{problem}, or --task-column none", entry.place)

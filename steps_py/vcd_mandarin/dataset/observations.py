@@ -1,24 +1,29 @@
-"""All that is known about recordings apart from their diagnoses."""
+"""All that is known about cases apart from their diagnoses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
-from vcd_mandarin.dataset.blocks import Block, load_blocks
+from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.covariates import encode_covariate
-from vcd_mandarin.dataset.manifest import read_manifest
+from vcd_mandarin.dataset.manifest import TASKS, Case, first_filled, read_cases
+from vcd_mandarin.dataset.storage import load_blocks
 from vcd_mandarin.methods.registry import COVARIATE
 from vcd_mandarin.tables import number, read_tsv
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Observations:
-    """Every array has one entry per recording, in the order of their ids."""
+    """Every array has one entry per case, in the order of their ids."""
 
     blocks: dict[str, Block]
     covariates: dict[str, Strings] = field(default_factory=dict)  # as the sheet has them
+
+    def __repr__(self) -> str:
+        return f"Observations(blocks: {', '.join(self.blocks)})"
 
     def take(self, rows: Ints | Bools) -> "Observations":
         return Observations(
@@ -26,32 +31,45 @@ class Observations:
             {name: values[rows] for name, values in self.covariates.items()},
         )
 
+    def has_task(self, task: str) -> Bools:
+        """Which cases have a recording of `task`; all of them if it is empty."""
+        known = ~np.isnan(self.blocks["duration"].select([task] if task else TASKS))
+        return np.asarray(known.any(axis=1))
+
 
 def observe(
-    blocks: dict[str, Block], sex: Strings, age: Floats, duration: Floats, covariates: dict[str, Strings]
+    blocks: dict[str, Block], sex: Strings, age: Floats, seconds: Floats, covariates: dict[str, Strings]
 ) -> Observations:
-    """Stage 3's `blocks`, with those that follow from them and from the sheet."""
-    counts, is_male = blocks["counts"], np.where(sex == "", np.nan, sex == "m")
+    """Stage 3's `blocks`, and those that follow from them and the sheet. `seconds` is (cases, TASKS)."""
+    is_male = np.where(sex == "", np.nan, sex == "m")
     derived = {
         "demographics": Block(("male", "age"), np.stack([is_male, age], axis=1)),
-        "duration": Block(("log_seconds",), np.log(duration)[:, None]),
-        "detected": Block(counts.columns, (counts.values > 0).astype(np.float32)),
+        "duration": Block(TASKS, np.log(seconds)),
         **{COVARIATE + name: encode_covariate(values) for name, values in covariates.items()},
     }
+    if counts := blocks.get("counts"):
+        derived["detected"] = Block(counts.columns, np.sign(counts.values))
     return Observations(blocks | derived, covariates)
 
 
+def read_columns(path: Path, cases: Sequence[Case]) -> dict[str, Strings]:
+    """Each further column of a table with a row per utterance, by case."""
+    rows = {row.pop("utterance"): row for row in read_tsv(path)}
+    own = [[rows[row["utterance"]] for row in case] for case in cases] if rows else [[{}]]
+    return {name: np.array([first_filled(case, name) for case in own]) for name in own[0][0]}
+
+
+def _mean_seconds(case: Case, task: str) -> float:
+    takes = [number(row["duration"]) for row in case if row["task"] == task]
+    return sum(takes) / len(takes) if takes else np.nan
+
+
 def load_observations(data_dir: Path, aligned_dir: Path) -> Observations:
-    rows = read_manifest(data_dir)
-    utterances = [row["utterance"] for row in rows]
-    extra = {row.pop("utterance"): row for row in read_tsv(data_dir / "covariates.tsv")}
+    cases = read_cases(data_dir)
     return observe(
-        load_blocks(aligned_dir, utterances),
-        sex=np.array([row["sex"] for row in rows]),
-        age=np.array([number(row["age"]) for row in rows]),
-        duration=np.array([number(row["duration"]) for row in rows]),
-        covariates={
-            name: np.array([extra[utterance][name] for utterance in utterances])
-            for name in extra.get(utterances[0], ())
-        },
+        load_blocks(aligned_dir, cases),
+        sex=np.array([first_filled(case, "sex") for case in cases]),
+        age=np.array([number(first_filled(case, "age")) for case in cases]),
+        seconds=np.array([[_mean_seconds(case, task) for task in TASKS] for case in cases]),
+        covariates=read_columns(data_dir / "covariates.tsv", cases),
     )

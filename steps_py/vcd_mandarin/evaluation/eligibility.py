@@ -2,7 +2,7 @@
 
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.evaluation.metrics import has_demographics
+from vcd_mandarin.evaluation.matching import has_demographics
 from vcd_mandarin.evaluation.settings import ValidateSettings
 from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.protocol.plan import patients_by_any_visit, reason_to_skip

@@ -141,32 +141,6 @@ def effective_patients(truth: Truth) -> float:
     return 1 / _weight_of_a_patient(truth) if len(truth.classes) > 1 else np.nan
 
 
-def has_demographics(sex: Strings, age: Floats) -> bool:
-    return bool((sex != "").any() or not np.isnan(age).all())
-
-
-def age_sex_bands(sex: Strings, age: Floats) -> Ints:
-    """A number for each pair of sex and decade of age. Unknown is a value of its own."""
-    pairs = np.stack([np.unique(sex, return_inverse=True)[1], np.nan_to_num(age // 10, nan=-1)], axis=1)
-    return np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
-
-
-def matched(truth: Truth, sex: Strings, age: Floats) -> Truth:
-    """Weights under which the classes weigh equally within each sex and decade of age.
-
-    A band counts by the harmonic mean of its class sizes, and not at all if it lacks a class. Nothing
-    is matched if no sex or age is known.
-    """
-    if not has_demographics(sex, age):
-        return truth.reweighted(np.zeros(len(sex)))
-    bands = age_sex_bands(sex, age)
-    sizes = np.zeros((bands.max() + 1, truth.labels.max() + 1))
-    np.add.at(sizes, (bands, truth.labels), truth.weights)
-    with np.errstate(divide="ignore"):
-        band_weight = 1 / (1 / sizes[:, truth.classes]).mean(axis=1)
-    return truth.reweighted(truth.weights * band_weight[bands] / sizes[bands, truth.labels])
-
-
 def answer_rates(predicted: Ints, label: int) -> tuple[Floats, Floats]:
     """For each recording, the share of seeds that gave this class, and the share that gave another.
 

@@ -8,6 +8,9 @@ TABLES = (
     "chance",
     "phoneme_evidence",
     "position_evidence",
+    "rivals",
+    "comparisons",
+    "background",
     "covariates",
     "not_validated",
 )

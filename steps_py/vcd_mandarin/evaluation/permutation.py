@@ -10,112 +10,56 @@ from collections.abc import Sequence
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats, Ints
-from vcd_mandarin.dataset.observations import Observations
-from vcd_mandarin.dataset.study import Study
-from vcd_mandarin.evaluation.cross_validation import fit_rows, splits
-from vcd_mandarin.evaluation.metrics import age_sex_bands, patient_weights
-from vcd_mandarin.methods.classifier import features_of
-from vcd_mandarin.methods.registry import BEST_PHONEME, MEAN_MFCC, method_named
-from vcd_mandarin.methods.ridge import Basis, Ridge, fit_basis, group_rows
-from vcd_mandarin.methods.views import views_of
-from vcd_mandarin.protocol.folds import assign_folds, first_visits
+from vcd_mandarin.dataset.study import Roster, Study
+from vcd_mandarin.evaluation.cross_validation import trainer_on
+from vcd_mandarin.evaluation.metrics import patient_weights
+from vcd_mandarin.methods.ridge import Ridge, group_rows
+from vcd_mandarin.methods.views import View, features_of
 from vcd_mandarin.protocol.plan import phoneme_features
+from vcd_mandarin.protocol.scores import ABSENT
 
 # The SVM's grid search falls back on the commonest class when there is little signal. This penalty does that
 # about as often, which puts the top of the ranking within about a point of the SVM's on shuffled labels.
 _STAND_IN_PENALTY = 2.0
-# Bounds the memory of a fit: recordings times label sets.
-_CELLS_AT_ONCE = 200_000
+# Bounds the memory of a fit: cases times label sets.
+_CELLS_AT_ONCE = 700_000
 
 
-def shuffled_labels(study: Study, count: int) -> Ints:
-    """(recordings, 1 + count): the true labels, then the shuffles.
-
-    Patients swap whole histories, and only within one sex, decade of age and number of recordings. A
-    voice that merely reveals sex or age therefore scores as well on the shuffles.
-    """
-    first, patient = first_visits(study.speakers, study.visit)
-    kinds = np.stack([age_sex_bands(study.sex[first], study.age[first]), np.bincount(patient)], axis=1)
-    stratum = np.unique(kinds, axis=0, return_inverse=True)[1].ravel()[patient]
-    slots = np.lexsort((study.visit, patient, stratum))
-    random = np.random.default_rng([0, 0, 5])
-    labels = np.repeat(study.labels[:, None], 1 + count, axis=1)
-    for column in range(1, 1 + count):
-        labels[slots, column] = study.labels[
-            np.lexsort((study.visit, random.permutation(len(first))[patient], stratum))
-        ]
-    return labels
+def batches(labels: Ints) -> list[Ints]:
+    """`labels` (cases, sets), a few sets at a time."""
+    return np.array_split(labels, -(-labels.size // _CELLS_AT_ONCE), axis=1)
 
 
-def rows_to_shuffle(study: Study) -> Ints:
-    """All recordings, or one for each patient if that leaves over twice as much to shuffle.
-
-    Where the number of visits goes with the class, as when only patients are followed up, swapping
-    histories of equal length changes almost nothing, and the test could never succeed.
-    """
-    patient = np.unique(study.speakers, return_inverse=True)[1]
-    sizes = np.bincount(patient)
-    # Patients take turns at giving their first visit, their second, and so on.
-    turns = np.cumsum(sizes) - sizes + np.arange(len(sizes)) % sizes
-    one_each, everything = np.sort(np.lexsort((study.visit, patient))[turns]), np.arange(len(patient))
-
-    def share_changed(rows: Ints) -> float:
-        labels = shuffled_labels(study.take(rows), 20)
-        return float(np.mean(labels[:, 1:] != labels[:, :1]))
-
-    return one_each if share_changed(one_each) > 2 * share_changed(everything) else everything
+def predict_shuffled(roster: Roster, views: Sequence[View], labels: Ints, train: Bools, test: Bools) -> Ints:
+    """(cases, sets): the predictions for `test`, and ABSENT elsewhere."""
+    predicted = np.full(labels.shape, ABSENT, np.int8)
+    if train.any() and test.any():
+        fits = (trainer_on(roster, train, sets).fit(views, calibrate=False) for sets in batches(labels))
+        predicted[test] = np.hstack([fit.scores(features_of(views, test)).argmax(axis=2) for fit in fits])
+    return predicted
 
 
-def blind_folds(study: Study, num_folds: int, seed: int) -> Ints:
-    return assign_folds(study.speakers, np.zeros_like(study.labels), study.visit, num_folds, (seed, 0, 6))
-
-
-def shuffled_uars(
-    study: Study,
-    observations: Observations,
-    methods: Sequence[str],
-    phonemes: Sequence[str],
-    labels: Ints,
-    fold: Ints,
-) -> Floats:
-    """(methods, label sets). `best_phoneme` must come after `mean_mfcc`, on which it falls back."""
-    size = max(1, _CELLS_AT_ONCE // len(labels))
-    batches = [slice(start, start + size) for start in range(0, labels.shape[1], size)]
-    predicted = {method: np.zeros_like(labels) for method in methods}
-    for method in methods:
-        views = [] if method == BEST_PHONEME else views_of(method_named(method), observations, phonemes)
-        for train, test in splits(fold):
-            for sets in batches:
-                if views:
-                    scores = fit_rows(views, study, labels[:, sets], train).scores(features_of(views, test))
-                    predicted[method][test, sets] = scores.argmax(axis=2)
-                else:
-                    fallback = predicted[MEAN_MFCC][:, sets]
-                    best = _best_phoneme(study, phonemes, labels[:, sets], train, fallback)
-                    predicted[method][test, sets] = best[test]
-
-    weights = patient_weights(np.unique(study.speakers, return_inverse=True)[1])
-    by_class = (labels == np.unique(study.labels)[:, None, None]) * weights[:, None]
+def shuffled_uars(roster: Roster, labels: Ints, predicted: Ints) -> Floats:
+    """For each label set, over the cases that have a prediction."""
+    weights = patient_weights(np.unique(roster.speakers, return_inverse=True)[1])[:, None] * (
+        predicted != ABSENT
+    )
+    by_class = [weights * (labels == label) for label in np.unique(roster.labels)]
     recalls = [
-        (by_class * (predicted[method] == labels)).sum(axis=1) / by_class.sum(axis=1) for method in methods
+        (own * (predicted == labels)).sum(axis=0) / np.maximum(own.sum(axis=0), 1e-12) for own in by_class
     ]
-    return np.asarray(np.mean(recalls, axis=1))
-
-
-def p_value(observed: float, shuffled: Floats) -> float:
-    return float((1 + np.sum(shuffled >= observed - 1e-9)) / (1 + len(shuffled)))
+    return np.asarray(np.mean(recalls, axis=0))
 
 
 class _StandIn:
     """A kernel ridge classifier. Like the paper's SVM, it is not class-balanced and aims at accuracy."""
 
     def __init__(self, features: Floats, labels: Ints, num_classes: int) -> None:
-        features = features.astype(np.float64)
-        self._basis: Basis = fit_basis(features, "rbf", np.ones(features.shape[1]))
-        self._ridge = Ridge(self._basis, features)
+        self._ridge = Ridge(features.astype(np.float64), "rbf", np.ones(features.shape[1]))
         one_hot = np.eye(num_classes)[labels]
         self._labels, self._shares = labels, one_hot.mean(axis=0)
-        self._targets = (one_hot - self._shares).reshape(len(labels), -1)
+        # The classes' scores sum to 0, so the last follows from the others.
+        self._targets = (one_hot - self._shares)[..., :-1].reshape(len(labels), -1)
         self._projected = self._ridge.project(self._targets)
 
     def held_out_hits(self, group_of_row: Ints) -> Bools:
@@ -128,31 +72,35 @@ class _StandIn:
 
     def predict(self, features: Floats) -> Ints:
         coefficients = self._ridge.coefficients(self._projected, np.array([_STAND_IN_PENALTY]))
-        return self._decide(self._basis.expand(features) @ coefficients)
+        return self._decide(self._ridge.basis.expand(features) @ coefficients)
 
     def _decide(self, scores: Floats) -> Ints:
-        return np.asarray((scores.reshape(-1, *self._shares.shape) + self._shares).argmax(axis=2))
+        scores = scores.reshape(len(scores), len(self._shares), self._shares.shape[1] - 1)
+        scores = np.concatenate([scores, -scores.sum(axis=2, keepdims=True)], axis=2)
+        return np.asarray((scores + self._shares).argmax(axis=2))
 
 
-def _best_phoneme(study: Study, phonemes: Sequence[str], labels: Ints, train: Bools, fallback: Ints) -> Ints:
-    """Predictions for the rows outside `train`, by each label set's best phoneme within it."""
+def predict_by_best_phoneme(
+    study: Study, phonemes: Sequence[str], labels: Ints, train: Bools, fallback: Ints
+) -> Ints:
+    """`fallback` (cases, sets), but by each label set's best phoneme within `train` where a case has it."""
     patients = np.unique(study.speakers, return_inverse=True)[1]
     best, predicted = np.full(labels.shape[1], -1.0), fallback.copy()
     for phoneme in phonemes:
         features, present = phoneme_features(study, phoneme)
         if not (rows := train & present).any():
             continue
-        model = _StandIn(features[rows], labels[rows], len(study.classes))
-        accuracy = model.held_out_hits(patients[rows]).mean(axis=0)
+        models = [_StandIn(features[rows], sets[rows], len(study.classes)) for sets in batches(labels)]
+        accuracy = np.concatenate([model.held_out_hits(patients[rows]).mean(axis=0) for model in models])
         own = fallback.copy()
-        own[present & ~train] = model.predict(features[present & ~train])
+        own[present & ~train] = np.hstack([model.predict(features[present & ~train]) for model in models])
         predicted = np.where(accuracy > best, own, predicted)
         best = np.maximum(best, accuracy)
     return predicted
 
 
 def top_of_ranking(study: Study, phonemes: Sequence[str], labels: Ints, folds: Ints) -> Floats:
-    """For each label set, the best phoneme's mean accuracy over `folds` (seeds, recordings)."""
+    """For each label set, the best phoneme's mean accuracy over `folds` (seeds, cases)."""
     top = np.zeros(labels.shape[1])
     for phoneme in phonemes:
         features, present = phoneme_features(study, phoneme)

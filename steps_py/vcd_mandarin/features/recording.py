@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats, Ints
+from vcd_mandarin.cohort.tasks import heard_task
+from vcd_mandarin.dataset.manifest import SPEECH
 from vcd_mandarin.features import voice
 from vcd_mandarin.features.frames import digital_silence, ppg_frame_of
 from vcd_mandarin.features.settings import PoolSettings
@@ -47,6 +49,7 @@ class Recording:
     """
 
     settings: PoolSettings
+    task: str
     shift: float  # seconds from one MFCC frame to the next
     phones: tuple[str, ...]
     samples: Floats  # at 16 kHz, on the 16-bit scale
@@ -97,9 +100,10 @@ class Analyser:
         self._silent = np.array([is_silence(phone) for phone in phones])
         self._families = np.array(list(phones.values()))[:, None] == np.array(FAMILIES)
         self._aligner = ScriptAligner(script, self._phones, ppg_shift) if script else None
-        self._positions = tuple(map(str, range(len(script.syllables) if script else NUM_STRETCHES)))
+        kind, count = ("syllable", len(script.syllables)) if script else ("tenth", NUM_STRETCHES)
+        self._positions = tuple(f"{kind}_{place}" for place in range(count))
 
-    def analyse(self, mfcc: Floats, ppg: Floats, samples: Floats) -> Recording:
+    def analyse(self, mfcc: Floats, ppg: Floats, samples: Floats, task: str = SPEECH) -> Recording:
         """Raises ValueError if the three cannot be of one recording, or if it holds no sound."""
         self._check(mfcc, ppg, samples)
         audible = ~digital_silence(mfcc)
@@ -109,8 +113,9 @@ class Analyser:
         heard = ppg.argmax(axis=1)[ppg_frame]
         phone, position, kept = heard, np.full(len(mfcc), NOWHERE), np.ones(len(mfcc), bool)
         agreement, is_reading = np.nan, ""
-        if self._aligner:
-            alignment = self._aligner.align(ppg)
+        aligner = self._aligner if task == SPEECH else None
+        if aligner:
+            alignment = aligner.align(ppg)
             position, agreement = alignment.syllable_of_frame[ppg_frame], alignment.agreement
             is_reading = "yes" if agreement >= self._settings.min_agreement else "no"
             if is_reading == "yes":
@@ -127,14 +132,15 @@ class Analyser:
         is_loud = audible & (measures[:, _LEVEL] > _SPEECH_FLOOR)
         margin = round(_SPEECH_MARGIN / self._shift)
         near_phone = np.convolve(~self._silent[heard], np.ones(2 * margin + 1))[margin:][: len(mfcc)] > 0
-        is_phone, is_speech = is_loud & ~self._silent[heard], is_loud & near_phone
+        is_phone, is_speech = is_loud & ~self._silent[heard], is_loud & (near_phone | (task != SPEECH))
         labels = {"ali": phone + 1, "positions": np.full(len(kept), LEFT_OUT)}
-        phone, position = phone[kept], position[kept] if self._aligner else _equal_stretches(is_speech)
+        phone, position = phone[kept], position[kept] if aligner else _equal_stretches(is_speech)
         labels["positions"][kept] = np.where(audible, position, NOWHERE)
 
         loud_tilt = measures[measures[:, _LEVEL] > _SPEECH_FLOOR / 2, _TILT]
         return Recording(
             self._settings,
+            task,
             self._shift,
             self._phones,
             samples,
@@ -161,6 +167,7 @@ class Analyser:
                 "agreement": agreement,
                 "is_reading": is_reading,
                 "left_out_seconds": float(left_out.sum() * self._shift),
+                "sounds_like": "" if task == SPEECH else heard_task(samples.astype(np.int16)),
             },
         )
 

@@ -1,38 +1,21 @@
 """The class-balanced classifier behind every method of stage 5 but `majority` and `best_phoneme`.
 
-It is a ridge regression on one main view of the recordings, to which single-phoneme experts are added
+It is a ridge regression on one main view of the cases, to which experts on a few columns are added
 if they tell more. Its penalty, experts, thresholds and calibration all come from leave-one-patient-out
 predictions within the rows that it is given. It fits many sets of labels at once, for the shuffles.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vcd_mandarin.arrays import Bools, Floats, Ints
+from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
 from vcd_mandarin.evaluation.metrics import CROSS_VALIDATION_WIDENING, patient_weights
-from vcd_mandarin.methods.ridge import Basis, Kernel, Ridge, fit_basis, group_rows
+from vcd_mandarin.methods.ridge import Basis, Ridge, group_rows
+from vcd_mandarin.methods.views import Selection, View
 
 _MAX_INVERSE_TEMPERATURE = 1e3
-
-
-@dataclass(frozen=True)
-class View:
-    """One description of the recordings, and how to fit it."""
-
-    name: str
-    features: Floats  # (recordings, columns); NaN where unknown
-    column_weights: Floats
-    kernel: Kernel
-    penalties: tuple[float, ...]  # a tie in UAR goes to the first
-
-    def take(self, rows: Ints | Bools) -> "View":
-        return replace(self, features=self.features[rows])
-
-
-def features_of(views: Sequence[View], rows: Ints | Bools | slice = slice(None)) -> dict[str, Floats]:
-    return {view.name: view.features[rows] for view in views}
 
 
 @dataclass(frozen=True)
@@ -46,6 +29,9 @@ class Term:
     def scores(self, features: Floats) -> Floats:
         return np.tensordot(self.basis.expand(features), self.coefficients, axes=1)
 
+    def times(self, factor: Floats) -> "Term":
+        return replace(self, coefficients=self.coefficients * factor)
+
 
 @dataclass(frozen=True)
 class Classifier:
@@ -54,7 +40,7 @@ class Classifier:
     inverse_temperature: Floats  # (label sets,) turns scores into log odds
 
     def scores(self, features: Mapping[str, Floats]) -> Floats:
-        """(recordings, label sets, classes), given each view's features. The highest is the prediction."""
+        """(cases, label sets, classes), given each view's features. The highest is the prediction."""
         return np.asarray(sum(term.scores(features[term.view]) for term in self.terms) + self.offset)
 
     def probabilities(self, features: Mapping[str, Floats]) -> Floats:
@@ -68,7 +54,7 @@ def softmax(scores: Floats) -> Floats:
 
 
 class _Targets:
-    """Label sets (recordings, sets), as regression targets and as weights that balance the classes."""
+    """Label sets (cases, sets), as regression targets and as weights that balance the classes."""
 
     def __init__(self, labels: Ints, patients: Ints, num_classes: int) -> None:
         self.labels, self.groups = labels, group_rows(patients)
@@ -84,7 +70,7 @@ class _Targets:
         return np.asarray(np.einsum("rs,rsc->sc", self.weights, scores))
 
     def products(self, first: Floats, second: Floats) -> Floats:
-        """(recordings, sets): the terms of a weighted inner product."""
+        """(cases, sets): the terms of a weighted inner product."""
         return np.asarray(self.weights * np.einsum("rsc,rsc->rs", first, second))
 
     def slope(self, wanted: Floats, scores: Floats) -> Floats:
@@ -96,25 +82,39 @@ class _Targets:
 @dataclass(frozen=True)
 class _Fit:
     term: Term
-    held_out: Floats  # (recordings, sets, classes), less `centre`
+    held_out: Floats  # (cases, sets, classes), less `centre`
     centre: Floats  # their balanced mean, which puts the thresholds midway between the classes
 
 
-def fit_classifier(views: Sequence[View], labels: Ints, patients: Ints, num_classes: int) -> Classifier:
-    """`views` is the main view and then any experts. `labels` is (recordings, label sets)."""
-    targets = _Targets(labels, patients, num_classes)
-    main = _fit_view(views[0], targets)
-    fits = _add_experts(main, views[1:], targets) if views[1:] else [main]
-    absent = np.where(targets.present, 0, -np.inf)
-    held_out = np.sum([fit.held_out for fit in fits], axis=0)
-    offset = absent - np.sum([fit.centre for fit in fits], axis=0)
-    return Classifier([fit.term for fit in fits], offset, _calibrate(held_out, targets))
+class Trainer:
+    """Fits classifiers to the `labels` (cases, label sets) of `rows`, and lets them see no others."""
+
+    def __init__(self, labels: Ints, speakers: Strings, rows: Bools, num_classes: int) -> None:
+        self._rows = rows
+        self._targets = _Targets(labels[rows], np.unique(speakers[rows], return_inverse=True)[1], num_classes)
+        self._experts: dict[tuple[Selection, ...], _Fit] = {}
+
+    def fit(self, views: Sequence[View], calibrate: bool = True) -> Classifier:
+        """`views` is the main view and then any experts. Without calibration, only the scores hold."""
+        targets = self._targets
+        main = _fit_view(views[0], self._rows, targets)
+        terms, held_out, centre = [main.term], main.held_out, main.centre
+        if experts := views[1:]:
+            terms, held_out, centre = _add_experts(main, map(self._expert, experts), len(experts), targets)
+        offset = np.where(targets.present, 0, -np.inf) - centre
+        return Classifier(terms, offset, _calibrate(held_out, targets) if calibrate else np.ones(len(offset)))
+
+    def _expert(self, view: View) -> _Fit:
+        """Several methods have the same experts. Those of many label sets are too large to keep."""
+        fit = self._experts.get(view.selections) or _fit_view(view, self._rows, self._targets)
+        if view.selections and self._targets.labels.shape[1] == 1:
+            self._experts[view.selections] = fit
+        return fit
 
 
-def _fit_view(view: View, targets: _Targets) -> _Fit:
+def _fit_view(view: View, rows: Bools, targets: _Targets) -> _Fit:
     """With the penalty that gives each label set its best held-out UAR."""
-    basis = fit_basis(view.features, view.kernel, view.column_weights)
-    ridge = Ridge(basis, view.features)
+    ridge = Ridge(view.features[rows], view.kernel, view.column_weights, view.nuisance)
     shape = targets.values.shape
     flat = targets.values.reshape(shape[0], -1)
     projected = ridge.project(flat)
@@ -124,46 +124,47 @@ def _fit_view(view: View, targets: _Targets) -> _Fit:
     held_out = held_out.reshape(-1, *shape)
     centres = np.stack([targets.mean(scores) for scores in held_out])
     held_out -= centres[:, None]
-    predicted = np.where(targets.present, held_out, -np.inf).argmax(axis=3)
-    best = ((predicted == targets.labels) * targets.weights).sum(axis=1).round(9).argmax(axis=0)
+    sets, best = np.arange(shape[1]), np.zeros(shape[1], dtype=int)
+    if len(view.penalties) > 1:
+        predicted = np.where(targets.present, held_out, -np.inf).argmax(axis=3)
+        best = ((predicted == targets.labels) * targets.weights).sum(axis=1).round(9).argmax(axis=0)
 
-    sets = np.arange(shape[1])
     penalties = np.repeat(np.array(view.penalties)[best], shape[2])
     coefficients = ridge.coefficients(projected, penalties).reshape(-1, *shape[1:])
-    return _Fit(
-        Term(view.name, basis, coefficients), held_out[best, :, sets].swapaxes(0, 1), centres[best, sets]
-    )
+    term = Term(view.name, ridge.basis, coefficients)
+    return _Fit(term, held_out[best, :, sets].swapaxes(0, 1), centres[best, sets])
 
 
-def _scaled(fit: _Fit, factor: Floats) -> _Fit:
-    factor = factor[:, None]
-    term = replace(fit.term, coefficients=fit.term.coefficients * factor)
-    return _Fit(term, fit.held_out * factor, fit.centre * factor)
+def _add_experts(
+    main: _Fit, experts: Iterable[_Fit], count: int, targets: _Targets
+) -> tuple[list[Term], Floats, Floats]:
+    """Join the experts that explain more of the main view's errors than the luckiest of `count` would.
 
-
-def _add_experts(main: _Fit, experts: Sequence[View], targets: _Targets) -> list[_Fit]:
-    """Join the experts that explain more of the main view's errors than the luckiest would."""
+    Returns the terms, and the held-out scores and centre of their sum.
+    """
     wanted = targets.one_hot - targets.mean(targets.one_hot)
     missed = wanted - targets.slope(wanted, main.held_out)[:, None] * main.held_out
-    threshold = CROSS_VALIDATION_WIDENING * np.sqrt(2 * np.log(len(experts) + 1))
-    chosen = []
-    for view in experts:
-        fit = _fit_view(view, targets)
+    threshold = CROSS_VALIDATION_WIDENING * np.sqrt(2 * np.log(count + 1))
+    chosen, joint, joint_centre = [], np.zeros_like(main.held_out), np.zeros_like(main.centre)
+    for fit in experts:
         products = targets.products(missed, fit.held_out)
         convincing = products.sum(axis=0) > threshold * np.sqrt((products**2).sum(axis=0))
         if convincing.any():
-            chosen.append(_scaled(fit, convincing * targets.slope(missed, fit.held_out)))
+            share = (convincing * targets.slope(missed, fit.held_out))[:, None]
+            chosen.append(fit.term.times(share))
+            joint += share * fit.held_out
+            joint_centre += share * fit.centre
     if not chosen:
-        return [main]
+        return [main.term], main.held_out, main.centre
 
     # Non-negative least squares for the weights of the main view and of the experts' sum.
-    joint = np.sum([fit.held_out for fit in chosen], axis=0)
-    main_weight = joint_weight = np.zeros(joint.shape[1])
+    of_main: Floats = np.zeros((joint.shape[1], 1))
     for _ in range(20):
-        joint_weight = targets.slope(wanted - main_weight[:, None] * main.held_out, joint)
-        main_weight = targets.slope(wanted - joint_weight[:, None] * joint, main.held_out)
-    main_weight = np.where(joint_weight > 0, main_weight, 1)
-    return [_scaled(main, main_weight), *(_scaled(fit, joint_weight) for fit in chosen)]
+        of_joint = targets.slope(wanted - of_main * main.held_out, joint)[:, None]
+        of_main = targets.slope(wanted - of_joint * joint, main.held_out)[:, None]
+    of_main = np.where(of_joint > 0, of_main, 1)
+    terms = [main.term.times(of_main), *(term.times(of_joint) for term in chosen)]
+    return terms, of_main * main.held_out + of_joint * joint, of_main * main.centre + of_joint * joint_centre
 
 
 def _calibrate(held_out: Floats, targets: _Targets) -> Floats:

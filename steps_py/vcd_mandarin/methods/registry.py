@@ -5,7 +5,9 @@ It needs only the standard library, so that the summary starts at once.
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Literal
 
+from vcd_mandarin.dataset.manifest import SPEECH, VOWEL
 from vcd_mandarin.findings.wording import N_
 
 RECOMMENDED = "recommended"
@@ -13,10 +15,13 @@ MEAN_MFCC = "mean_mfcc"
 BEST_PHONEME = "best_phoneme"
 MAJORITY = "majority"
 DEMOGRAPHICS = "demographics"
+BACKGROUND = "background"
 # Ends the name of a family of methods, which has a member for each block whose name starts alike.
 COVARIATE = "covariate:"
-# Names what a method sees of the whole recording, beside the phonemes of its experts.
-MAIN = "<main>"
+# The views of a method that are no phoneme: all its inputs, and an expert on the few means of the voice.
+MAIN, VOICE_MEANS = "<main>", "<voice>"
+
+Kernel = Literal["linear", "rbf"]
 
 
 class Kind(StrEnum):
@@ -28,12 +33,15 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Input:
-    """Columns of a feature block that count together for `weight`."""
+    """Columns of a feature block that count together for `weight`. A study may lack the block."""
 
     block: str
     columns: str = "*"  # a name, or a pattern such as "mfcc_*"
     except_for: str = ""  # likewise
+    parts: str = "*"
     weight: float = 1.0
+    # If its extractor runs on the degraded copies: how many of their directions of change are ignored.
+    ignored_directions: int = 32
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,9 @@ class Method:
     experts: str = ""  # a block by phone, from which each ranked phoneme gets a classifier of its own
     needs: tuple[str, ...] = ()  # it is left out unless each of these blocks holds something
     voice_only: str = ""  # of a combined method: the same without the sheet's columns
+    compared_with: tuple[str, ...] = ()  # the methods with which comparisons.tsv pairs it
+    task: str = ""  # it is trained and scored only on the cases that have this
+    kernel: Kernel = "linear"  # an RBF kernel keeps its training cases, so it cannot be saved
 
     @property
     def uses_voice(self) -> bool:
@@ -52,7 +63,7 @@ class Method:
 
     @property
     def can_be_primary(self) -> bool:
-        return self.uses_voice and bool(self.inputs)
+        return self.uses_voice and bool(self.inputs) and self.kernel == "linear"
 
     @property
     def member(self) -> str:
@@ -61,33 +72,86 @@ class Method:
 
 
 _SEX_AND_AGE = (Input("demographics", "male", weight=0.5), Input("demographics", "age", weight=0.5))
-_PROFILE = (
-    Input("timing", weight=0.2),
+# Nothing here grows with the amount of speech: a sentence said twice has the same edges, but other tenths.
+_OF_SPEECH = (
     Input("profile", "mfcc_*"),
     Input("profile", except_for="mfcc_*"),
     Input("profile_by_family", "mfcc_*"),
     Input("profile_by_family", except_for="mfcc_*"),
-    Input("profile_by_position", "mfcc_*"),
-    Input("profile_by_position", except_for="mfcc_*"),
+    Input("profile_by_edge", "mfcc_*"),
+    Input("profile_by_edge", except_for="mfcc_*"),
+    Input("profile_by_position", "mfcc_*", parts="syllable_*"),
+    Input("profile_by_position", except_for="mfcc_*", parts="syllable_*"),
+    Input("posteriors", weight=0.5),
 )
+# Beyond the first two, a vowel's directions of change are breathiness itself.
+_OF_VOWEL = tuple(
+    Input("vowel", columns, ignored_directions=2)
+    for columns in ("harmonicity_*", "harmonic_?", "flux_*", "pitch_change_*")
+)
+_VOICE = (*_OF_SPEECH, *_OF_VOWEL)
+_BOTH_TASKS = ("profile", "vowel")
 
 # In the order of validated.tsv.
 METHODS = (
     Method(MAJORITY, N_("Always the commonest class"), Kind.REFERENCE),
-    Method(DEMOGRAPHICS, N_("Sex and age"), Kind.RIVAL, _SEX_AND_AGE),
-    Method("duration", N_("Recording length"), Kind.RIVAL, (Input("duration"),)),
-    Method("phonemes_detected", N_("Which phonemes were detected"), Kind.RIVAL, (Input("detected"),)),
+    Method(DEMOGRAPHICS, N_("Sex and age"), Kind.RIVAL, _SEX_AND_AGE, kernel="rbf"),
+    Method("duration", N_("Recording length"), Kind.RIVAL, (Input("duration"),), kernel="rbf"),
     Method(
-        COVARIATE, N_("Column “{name}”"), Kind.RIVAL, (Input(COVARIATE, "number"), Input(COVARIATE, "=*"))
+        BACKGROUND,
+        N_("Room and microphone"),
+        Kind.RIVAL,
+        (Input("background_speech"), Input("background_vowel")),
+        kernel="rbf",
     ),
-    Method(MEAN_MFCC, N_("Whole recording’s average spectrum"), Kind.VOICE, (Input("whole"),)),
-    Method(BEST_PHONEME, N_("Best phoneme (the paper’s)"), Kind.VOICE),
-    Method(RECOMMENDED, N_("Voice profile (recommended)"), Kind.VOICE, _PROFILE, experts="profile_by_phone"),
+    # A change in the voice changes what is detected, so this is no rival. It checks the paper's ranking.
+    Method(
+        "phonemes_detected",
+        N_("Which phonemes were detected"),
+        Kind.REFERENCE,
+        (Input("detected"),),
+        task=SPEECH,
+    ),
+    Method(
+        COVARIATE,
+        N_("Column “{name}”"),
+        Kind.RIVAL,
+        (Input(COVARIATE, "number"), Input(COVARIATE, "=*")),
+        kernel="rbf",
+    ),
+    Method(
+        MEAN_MFCC,
+        N_("Whole recording’s average spectrum"),
+        Kind.VOICE,
+        (Input("whole"),),
+        needs=("whole",),
+        task=SPEECH,
+    ),
+    Method(BEST_PHONEME, N_("Best phoneme (the paper’s)"), Kind.VOICE, needs=("whole",), task=SPEECH),
+    Method("recommended_vowel", N_("Vowel alone"), Kind.VOICE, _OF_VOWEL, needs=_BOTH_TASKS, task=VOWEL),
+    Method(
+        "recommended_speech",
+        N_("Speech alone"),
+        Kind.VOICE,
+        _OF_SPEECH,
+        experts="profile_by_phone",
+        needs=_BOTH_TASKS,
+        compared_with=("recommended_vowel",),
+        task=SPEECH,
+    ),
+    Method(
+        RECOMMENDED,
+        N_("Voice profile (recommended)"),
+        Kind.VOICE,
+        _VOICE,
+        experts="profile_by_phone",
+        compared_with=("recommended_speech", "recommended_vowel"),
+    ),
     Method(
         "recommended_with_demographics",
         N_("Voice profile + sex and age"),
         Kind.COMBINED,
-        (*_PROFILE, *_SEX_AND_AGE),
+        (*_VOICE, *_SEX_AND_AGE),
         experts="profile_by_phone",
         needs=("demographics",),
         voice_only=RECOMMENDED,

@@ -51,10 +51,8 @@ It answers `unsure` for a recording that {text}, is noise, has under
 
 ## What it holds
 
-**One vector of measurements for each of the {len(about.trained_on)} training recordings**, from which
-their diagnoses can be worked out, and a digest of each one's audio. It holds no audio, name, chart number
-or file name, but someone who has a patient's recording can tell whether it was used. Share it as you would
-pseudonymised patient data.
+Weights, and means and limits over all its patients. It holds nothing about any one of them: no audio,
+measurements, digest, name, chart number or file name.
 
 `am/` is the acoustic model, and `conf/` and `script.json` are the feature settings.
 Format {about.format}, written by vcd_mandarin {about.recipe_version}.

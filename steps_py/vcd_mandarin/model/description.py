@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +35,23 @@ class Description:
     validated: dict[str, str]  # its row of validated.tsv
     doubts: list[dict[str, Any]]  # the findings of its study against that figure
     simulated: bool
-    trained_on: list[str]  # digests of the training audio
-    copy_distance: float  # a vector this near a training vector is that recording in another coding
     files: dict[str, str]  # digests of the model's other files
+    training_audio: str = ""  # one digest, by which its study's data directory is recognised
+    # Only format 1 has these, which tell of single patients.
+    trained_on: list[str] = field(default_factory=list)  # digests of the training audio
+    copy_distance: float = 0  # a vector this near a training vector is that recording in another coding
 
     @property
     def blocks(self) -> set[str]:
         return {selection["block"] for selections in self.columns.values() for selection in selections}
+
+    @property
+    def extractors(self) -> list[str]:
+        """Those that a prediction needs."""
+        names = {selection["extractor"] for selections in self.columns.values() for selection in selections}
+        if self.limits["conditions"]:
+            names.add("background")
+        return sorted(names - {""})
 
     def caveats(self) -> list[Finding]:
         """What anyone who sees a prediction must know."""
@@ -55,7 +65,8 @@ class Description:
             found.append(caveat("trained_on_men" if self.limits["sex"] == "m" else "trained_on_women"))
         uar = [float(self.validated[name]) for name in ("uar", "uar_low", "uar_high")]
         found.append(note("expected_uar", uar=uar, chance=float(self.validated["chance"])))
-        return found + [Finding.from_json(stored) for stored in self.doubts]
+        found += map(Finding.from_json, self.doubts)
+        return [*found, note("format_1")] if self.format == 1 else found
 
     def parse_prevalences(self, text: str) -> list[float]:
         """A share for each class from "a=0.7,b=0.3"; equal shares if `text` is empty."""
@@ -75,7 +86,8 @@ def _seal(fields: dict[str, Any]) -> str:
 
 
 def write_description(folder: Path, about: Description) -> None:
-    write_json(folder / FILE, asdict(about) | {"digest": _seal(asdict(about))})
+    fields = {name: value for name, value in asdict(about).items() if name not in format_1.OWN_FIELDS}
+    write_json(folder / FILE, fields | {"digest": _seal(fields)})
 
 
 def read_description(folder: Path) -> Description:

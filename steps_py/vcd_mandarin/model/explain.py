@@ -24,7 +24,7 @@ def phoneme_weights(
     The weight of a family or position is shared among its frames, and so among their phonemes.
     Averages over the whole recording belong to no phoneme.
     """
-    phones = one.blocks["counts"].columns
+    phones = list(families)
     kept = position_of_frame != LEFT_OUT
     phone_of_frame, position_of_frame = phone_of_frame[kept], position_of_frame[kept]
     family_index = {family: index for index, family in enumerate(FAMILIES)}

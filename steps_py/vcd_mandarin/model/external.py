@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from vcd_mandarin.arrays import Floats
-from vcd_mandarin.cohort.words import fold
+from vcd_mandarin.cohort.classes import spelling_key
 from vcd_mandarin.evaluation import metrics
+from vcd_mandarin.evaluation.matching import matched
 from vcd_mandarin.evaluation.predictive_values import predictive_columns
 from vcd_mandarin.findings.finding import Finding, doubt, note
 from vcd_mandarin.model.answers import Answer
@@ -21,11 +22,13 @@ def score_cohort(
     The first row counts `unsure` as wrong, and the second leaves it out. Recordings that the model was
     trained on are left out of both, unless there are no others.
     """
-    label_of = {fold(name): label for label, name in enumerate(classes)}
+    label_of = {spelling_key(name): label for label, name in enumerate(classes)}
     diagnosed = [answer for answer in answers if answer.diagnosis]
-    known = [answer for answer in diagnosed if fold(answer.diagnosis) in label_of]
+    known = [answer for answer in diagnosed if spelling_key(answer.diagnosis) in label_of]
     found = []
-    if others := sorted({answer.diagnosis for answer in diagnosed if fold(answer.diagnosis) not in label_of}):
+    if others := sorted(
+        {answer.diagnosis for answer in diagnosed if spelling_key(answer.diagnosis) not in label_of}
+    ):
         found.append(note("other_classes", count=len(diagnosed) - len(known), classes=others))
     if repeats := _repeats(known):
         found.append(note("repeated_audio", files=sorted(repeats)))
@@ -38,17 +41,16 @@ def score_cohort(
 
     rows: list[dict[str, object]] = []
     scored = new or known
+    trained_on = "unknown" if any(answer.trained_on is None for answer in scored) else "no" if new else "yes"
     answered = [answer for answer in scored if not answer.reason]
     for name, code, subset in (
         ("unsure counted as wrong", "unsure_as_wrong", scored),
         ("unsure left out", "unsure_left_out", answered),
     ):
         if subset:
-            labels = [label_of[fold(answer.diagnosis)] for answer in subset]
+            labels = [label_of[spelling_key(answer.diagnosis)] for answer in subset]
             scores = _score(subset, labels, tuple(classes), np.array(priors))
-            rows.append(
-                {"scoring": name, "recordings": len(subset), "trained_on": "no" if new else "yes", **scores}
-            )
+            rows.append({"scoring": name, "recordings": len(subset), "trained_on": trained_on, **scores})
             found += _findings(code, len(subset), scores)
     for column in ("sensitivity", "specificity", "unsure") if rows else ():
         values = {name: rows[0].get(f"{column}_{name}") for name in classes}
@@ -67,7 +69,7 @@ def _repeats(answers: Sequence[Answer]) -> set[str]:
     return {
         answer.file
         for same in copies.values()
-        for answer in (same[1:] if len({fold(answer.diagnosis) for answer in same}) == 1 else same)
+        for answer in (same[1:] if len({spelling_key(answer.diagnosis) for answer in same}) == 1 else same)
     }
 
 
@@ -82,7 +84,7 @@ def _score(
     # Calibration is judged with the classes weighing equally, so the prevalences are taken out again.
     even = given / priors / (given / priors).sum(axis=1, keepdims=True)
     sex, age = np.array([answer.sex for answer in answers]), np.array([answer.age for answer in answers])
-    scores = metrics.describe(truth, predicted[None], even[None], classes, metrics.matched(truth, sex, age))
+    scores = metrics.describe(truth, predicted[None], even[None], classes, matched(truth, sex, age))
     scores |= predictive_columns(truth, predicted[None], classes, priors)
     rates = {
         f"unsure_{classes[label]}": float(unsure[truth.labels == label].mean()) for label in truth.classes

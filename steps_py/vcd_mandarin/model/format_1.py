@@ -7,23 +7,20 @@ from typing import Any
 from vcd_mandarin.dataset import release_1
 from vcd_mandarin.findings.finding import doubt
 from vcd_mandarin.methods.registry import MAIN
-from vcd_mandarin.phones import read_phones
-from vcd_mandarin.script.text import load_script
 from vcd_mandarin.settings import read_conf
 
 _KALDI_NUM_CEPS = 13
-_STRETCHES = 10
+OWN_FIELDS = ("trained_on", "copy_distance")
+# It checks neither the recording conditions nor close calls, and answers without knowing the sex.
+_LIMITS = {"needs_sex": False, "tasks": ["speech"], "conditions": {}, "min_margin": 0}
 
 
 def migrate_description(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
     num_mfccs = int(read_conf(folder / "conf" / "mfcc.conf").get("num-ceps", _KALDI_NUM_CEPS))
-    script = load_script(folder / "script.json")
-    positions = len(script.syllables) if script else _STRETCHES
-    layouts = release_1.layouts(num_mfccs, read_phones(folder / "am" / "phones.txt"), positions)
+    index = release_1.index(num_mfccs, folder / "am" / "phones.txt", folder / "script.json")
 
     def select(block: str, among: slice = slice(None)) -> dict[str, Any]:
-        columns, parts = layouts[block]
-        return {"block": block, "version": 1, "columns": columns[among], "parts": parts}
+        return {"block": block, **index[block], "columns": index[block]["columns"][among]}
 
     main = [select("whole")]
     if fields["method"] != "mean_mfcc":
@@ -31,10 +28,16 @@ def migrate_description(fields: dict[str, Any], folder: Path) -> dict[str, Any]:
         for block in ("profile", "profile_by_family", "profile_by_position"):
             main += [select(block, slice(num_mfccs)), select(block, slice(num_mfccs, None))]
     if fields["method"] == "recommended_with_demographics":
-        main.append({"block": "demographics", "version": 0, "columns": ["male", "age"]})
+        main.append(
+            {"block": "demographics", "extractor": "", "version": 0, "task": "", "columns": ["male", "age"]}
+        )
     experts = {phone: [select("profile_by_phone") | {"parts": [phone]}] for phone in fields["experts"]}
     doubts = [doubt("stored_sentence", text=text).to_json() for text in fields["doubts"]]
-    return fields | {"columns": {MAIN: main, **experts}, "doubts": doubts}
+    return fields | {
+        "columns": {MAIN: main, **experts},
+        "doubts": doubts,
+        "limits": fields["limits"] | _LIMITS,
+    }
 
 
 def migrate_arrays(stored: Mapping[str, Any]) -> dict[str, Any]:

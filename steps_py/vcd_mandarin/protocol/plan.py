@@ -39,7 +39,7 @@ def reason_to_skip(study: Roster, settings: ProtocolSettings) -> str:
 def phoneme_features(study: Study, phoneme: str) -> tuple[Floats, Bools]:
     """The mean MFCCs (recordings, coefficients), and which recordings have the phoneme."""
     if phoneme == WHOLE:
-        return study.features.whole, np.ones(len(study.labels), dtype=bool)
+        return study.features.whole, study.features.has_speech
     index = study.features.phones.index(phoneme)
     return study.features.pooled[:, index], study.features.counts[:, index] > 0
 

@@ -65,7 +65,12 @@ STAGES = {
     "primary": Stage(5, writes=(), reads=_LABELS, conf=("protocol.conf", "validate.conf")),
     "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
     "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),
-    "3": Stage(3, ("exp/aligned",), reads=("exp/mfcc", "exp/ppg", "exp/script.json"), conf=("pool.conf",)),
+    "3": Stage(
+        3,
+        ("exp/aligned",),
+        reads=("exp/mfcc", "exp/ppg", "exp/am", "exp/script.json", "data/utt2task"),
+        conf=("pool.conf",),
+    ),
     "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",)),
     "5": Stage(
         5,

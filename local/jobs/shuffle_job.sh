@@ -1,7 +1,0 @@
-#!/usr/bin/env bash
-# One job of local/validate.sh.
-set -euo pipefail
-# shellcheck source=path.sh
-. ./path.sh
-
-vcd_step validate-job --progress progress shuffle . "$1" "$(<num_jobs)"
