@@ -40,18 +40,18 @@ def test_a_clear_result_is_given_with_its_interval_and_what_was_checked(tmp_path
     assert "SIMULATED" not in said(results)
 
 
-@pytest.mark.parametrize(
-    ("p", "low", "credited"),
-    [(0.05, 0.501, True), (0.055, 0.7, False), (0.005, 0.5, False), (0.005, "", False), ("", 0.7, False)],
-)
-def test_the_voice_is_credited_only_if_both_the_test_and_the_interval_pass(tmp_path, p, low, credited):
-    results = written_up(tmp_path, {"recommended": {"p_value": p, "uar_low": low}})
-    assert verdict(results)["voice_credited"] == credited
-    assert any(found.answer.severity == "good" for found in questions(results)) == credited
+@pytest.mark.parametrize(("p", "low"), [(0.055, 0.7), (0.005, 0.5), (0.005, ""), ("", 0.7)])
+def test_nothing_looks_like_a_success_if_the_test_or_the_interval_fails(tmp_path, p, low):
+    results = written_up(tmp_path, {"recommended": {"p_value": p, "uar_low": low}}, credited=False)
+    assert not verdict(results)["voice_credited"]
+    assert not any(found.answer.severity == "good" for found in questions(results))
+    assert "No phoneme is named unless the voice is credited" in said(results)
 
 
 def test_a_p_value_stands_beside_the_score_that_it_tests(tmp_path):
-    results = written_up(tmp_path, {"recommended": {"p_value": 0.6}}, test={"shuffled_mean": 0.81})
+    results = written_up(
+        tmp_path, {"recommended": {"p_value": 0.6}}, test={"shuffled_mean": 0.81}, credited=False
+    )
     assert "sex or age could explain it" in said(results)
     assert "77.0% on the true classes and 81.0% on shuffled ones (p = 0.600)" in said(results)
     assert str(questions(results)[0].answer) == "Not shown."
@@ -67,8 +67,10 @@ def test_a_p_value_stands_beside_the_score_that_it_tests(tmp_path):
         ("unknown", True, "Every cell of the column “site” is blank, so it could not be allowed for."),
     ],
 )
-def test_credit_needs_the_voice_to_hold_against_each_rival(tmp_path, outcome, credited, words):
-    results = written_up(tmp_path, {"covariate:site": STRONG | TIED}, rivals={"covariate:site": outcome})
+def test_each_outcome_of_a_rival_is_worded_and_reaches_the_verdict(tmp_path, outcome, credited, words):
+    results = written_up(
+        tmp_path, {"covariate:site": STRONG | TIED}, rivals={"covariate:site": outcome}, credited=credited
+    )
     assert words in said(results)
     assert verdict(results)["voice_credited"] == credited
     assert verdict(results)["rivals"] == ([] if credited else ["covariate:site"])
@@ -109,11 +111,13 @@ def test_a_before_and_after_study_is_described_as_one(tmp_path):
     assert "number of visits" not in text
 
 
-def test_sex_and_age_cannot_win_credit_for_the_voice(tmp_path):
+def test_with_sex_and_age_as_inputs_the_voice_alone_is_judged(tmp_path):
     both = "recommended_with_demographics"
-    results = written_up(tmp_path, {both: {}, "recommended": AT_CHANCE | {"p_value": 0.4}}, primary=both)
+    results = written_up(
+        tmp_path, {both: {}, "recommended": AT_CHANCE | {"p_value": 0.4}}, primary=both, credited=False
+    )
     assert "The voice alone scores 52.0%" in said(results)
-    assert not verdict(results)["voice_credited"]
+    assert "(p = 0.400)" in said(results)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def written_up(folder, methods=None, primary="recommended", named=(), stage=5, *
     if stage >= 4:
         _write_ranking(exp, options.get("accuracy", ACCURACY))
     if stage >= 5:
-        _write_validation(exp, methods or {}, primary, named, options.get("test", {}))
+        _write_validation(exp, methods or {}, primary, named, options)
         _write_rivals(exp, options.get("rivals", {}))
     return Results(data, exp)
 
@@ -47,12 +47,17 @@ def _write_ranking(exp, accuracy):
     write_tsv(exp / "results/phoneme_accuracy.tsv", rows)
 
 
-def _write_validation(exp, changes, primary, named, test):
+def _write_validation(exp, changes, primary, named, options):
     write_text(exp / "validate/validate.conf", "--significance=0.05\n")
     rows = {"majority": BEATEN, "demographics": BEATEN, "duration": BEATEN, "background": BEATEN}
     rows |= {"recommended": CLEAR_WIN}
     rows |= {method: rows.get(method, CLEAR_WIN) | change for method, change in changes.items()}
-    common = {"group": "all", "patients": 60, "chance": 0.5}
+    common = {
+        "credited": "yes" if options.get("credited", True) else "no",
+        "group": "all",
+        "patients": 60,
+        "chance": 0.5,
+    }
     roles = {method: "primary" if method == primary else "exploratory" for method in rows}
     write_tsv(
         exp / "results/validated.tsv",
@@ -64,7 +69,7 @@ def _write_validation(exp, changes, primary, named, test):
         "shuffled_mean": 0.5,
         "design": "histories",
         "fixed_patients": 0,
-    } | test
+    } | options.get("test", {})
     write_tsv(exp / "results/chance.tsv", [test | {"statistic": name} for name in rows])
     gain = {"group": "all", "gain": 0.2, "gain_low": 0.1, "gain_high": 0.3, "detectable_gain": 0.18}
     write_tsv(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
@@ -11,19 +10,12 @@ from vcd_mandarin.dataset.covariates import as_quantity
 from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.evaluation import matching, metrics
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.methods.registry import COVARIATE, DEMOGRAPHICS, Method
 from vcd_mandarin.methods.views import views_of
 
 # With fewer matched patients than either of these, the classes hardly overlap.
 _FEWEST_PER_CLASS, _LEAST_SHARE = 5, 0.1
-
-
-class Outcome(StrEnum):
-    UNKNOWN = "unknown"  # the column is empty, or nothing could be measured
-    AT_CHANCE = "at_chance"  # the rival itself tells nothing
-    BEATEN = "beaten"
-    NOT_SHOWN = "not_shown"
-    UNTESTABLE = "untestable"
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.finding import Finding, Severity, caveat, doubt, note
 from vcd_mandarin.findings.results import Results, where
-from vcd_mandarin.methods.registry import DEMOGRAPHICS
+from vcd_mandarin.methods.registry import BACKGROUND, DEMOGRAPHICS
 
 _SMALL_CLASS = 20
 
@@ -40,8 +41,8 @@ def background(results: Results) -> list[Finding]:
     measured = list(dict.fromkeys(row["measure"] for row in rows if row["median"]))
     differing = list(dict.fromkeys(row["measure"] for row in where(rows, differs="yes")))
     found = []
-    for rival in where(credit.rivals(results), rival=credit.BACKGROUND):
-        if rival["outcome"] == credit.UNKNOWN:
+    for rival in where(credit.rivals(results), rival=BACKGROUND):
+        if rival["outcome"] == Outcome.UNKNOWN:
             return [caveat("background_unmeasured")]
         if rival["above_chance"] == "yes":
             code = "background_tells_by" if differing else "background_tells"
@@ -73,29 +74,29 @@ def groups_left_out(results: Results) -> list[Finding]:
 
 
 def _confounding(results: Results) -> Iterator[Finding]:
-    for row in credit.rivals(results, credit.UNTESTABLE):
+    for row in credit.rivals(results, Outcome.UNTESTABLE):
         yield doubt("rival_untestable", rival=credit.rival_code(results, row), uar=row.number("uar"))
-    for row in credit.rivals(results, credit.NOT_SHOWN):
+    for row in credit.rivals(results, Outcome.NOT_SHOWN):
         scores = {"uar": row.number("uar"), "matched": row.interval("matched_uar")}
         yield doubt("rival_could_explain", rival=credit.rival_code(results, row), **scores)
     if not credit.credits_voice(results):
         yield doubt("not_credited", high=results.voice.number("uar_high"))
-    for row in credit.rivals(results, credit.BEATEN):
+    for row in credit.rivals(results, Outcome.BEATEN):
         scores = {"uar": row.number("uar"), "matched": row.interval("matched_uar")}
         yield caveat("rival_adds", rival=credit.rival_code(results, row), **scores)
 
 
 def _not_checked(results: Results) -> Iterator[Finding]:
-    if missing := [name for name in ("sex", "age") if not results.knows(name, results.group)]:
+    if missing := credit.unknown_demographics(results):
         yield doubt("demographics_unknown", rivals=missing)
-    for row in credit.rivals(results, credit.UNKNOWN):
-        if row["rival"] not in (DEMOGRAPHICS, credit.BACKGROUND):
+    for row in credit.rivals(results, Outcome.UNKNOWN):
+        if row["rival"] not in (DEMOGRAPHICS, BACKGROUND):
             yield caveat("rival_unknown", rival=row["rival"])
 
 
 def _blanks(results: Results) -> Iterator[Finding]:
     for row in credit.rivals(results):
-        if row["outcome"] != credit.UNKNOWN and (blank := row.number("blank_patients")) > 0:
+        if row["outcome"] != Outcome.UNKNOWN and (blank := row.number("blank_patients")) > 0:
             code = "blank_demographics" if row["rival"] == DEMOGRAPHICS else "blank_rival"
             yield caveat(code, count=int(blank), rival=row["rival"])
 

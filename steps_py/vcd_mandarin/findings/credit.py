@@ -1,21 +1,12 @@
-"""The one rule for credit: the voice beats chance, and still does with each telling rival held equal."""
+"""Whether stage 5 credits the voice, and what stands in the way if it does not."""
 
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings.results import Record, Results, best_first, where
 from vcd_mandarin.methods.registry import DEMOGRAPHICS
 
-BACKGROUND = "background"
-# The outcomes in rivals.tsv.
-AT_CHANCE, BEATEN, NOT_SHOWN, UNTESTABLE, UNKNOWN = (
-    "at_chance",
-    "beaten",
-    "not_shown",
-    "untestable",
-    "unknown",
-)
-
 
 def credits_voice(results: Results) -> bool:
-    return not failures(results) and not rivals(results, NOT_SHOWN, UNTESTABLE)
+    return results.voice.get("credited") == "yes"
 
 
 def is_above_chance(row: Record) -> bool:
@@ -32,7 +23,7 @@ def failures(results: Results) -> list[Record]:
     return [row for row in rows if not (is_above_chance(row) and beats_shuffles(results, row))]
 
 
-def rivals(results: Results, *outcomes: str) -> list[Record]:
+def rivals(results: Results, *outcomes: Outcome) -> list[Record]:
     """The primary group's rivals with any of these outcomes, or all, strongest first.
 
     Each is its row of validated.tsv, if it has one, overlaid with its row of rivals.tsv. So `uar` is its own
@@ -49,10 +40,17 @@ def rivals(results: Results, *outcomes: str) -> list[Record]:
 
 def explanations(results: Results) -> list[str]:
     """The rivals that could explain the score, as values for a {rivals:or rival} placeholder."""
-    return [rival_code(results, row) for row in rivals(results, NOT_SHOWN, UNTESTABLE)]
+    return [rival_code(results, row) for row in rivals(results, Outcome.NOT_SHOWN, Outcome.UNTESTABLE)]
 
 
 def rival_code(results: Results, row: Record) -> str:
     """The rival's method, or "sex" or "age" where the patients differ in only one of them."""
     known = results.demographics(results.group)
     return known[0] if row["rival"] == DEMOGRAPHICS and len(known) == 1 else row["rival"]
+
+
+def unknown_demographics(results: Results) -> list[str]:
+    """Which of "sex" and "age" nobody has. Neither matters if every class has the same patients."""
+    if set(results.class_sizes(results.group).values()) == {int(results.primary["patients"])}:
+        return []
+    return [name for name in ("sex", "age") if not results.knows(name, results.group)]

@@ -6,6 +6,7 @@ from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.finding import Finding, doubt, note
 from vcd_mandarin.findings.phonemes import described
 from vcd_mandarin.findings.results import Record, Results, where
+from vcd_mandarin.methods.registry import BACKGROUND
 from vcd_mandarin.phones import WHOLE
 
 
@@ -44,7 +45,7 @@ def differences(results: Results) -> list[Finding]:
     if not differing:
         return [note("nothing_differs", measures=len(set(map(measure_of, rows))))]
     if not credit.credits_voice(results):
-        return [doubt("differences_not_credited", rivals=credit.explanations(results) or [credit.BACKGROUND])]
+        return [doubt("differences_not_credited", rivals=credit.explanations(results) or [BACKGROUND])]
     return [
         _sentence(results, own[0])
         if (own := where(differing, **{"class": name}))

@@ -49,17 +49,17 @@ def _named(results: Results) -> Question:
     if not tried:
         return Question(asked, note("none_tested"), [_none_heard(results)])
     if not (named := where(results.evidence, named="yes")):
-        details = [note("no_phoneme", tried=tried)]
-        if gains := [row.number("detectable_gain") for row in results.evidence if row.get("detectable_gain")]:
+        details = [
+            note("no_phoneme" if credit.credits_voice(results) else "no_phoneme_without_credit", tried=tried)
+        ]
+        if gains := [row.number("detectable_gain") for row in results.evidence if row["detectable_gain"]]:
             details.append(note("detectable_gain", points=100 * statistics.median(gains)))
         return Question(asked, note("not_shown"), details)
     shown = [described(results, row["phoneme"]) for row in named[:_PHONEMES_SHOWN]]
     details = [note("phoneme_gain", tried=tried, gain=named[0].interval("gain"))]
     if more := len(named) - len(shown):
         details.append(note("more_phonemes", count=more))
-    if credit.credits_voice(results):
-        return Question(asked, good("phonemes_named", phonemes=shown), details)
-    return Question(asked, caveat("phonemes_without_credit", phonemes=shown), details)
+    return Question(asked, good("phonemes_named", phonemes=shown), details)
 
 
 def _top_of_ranking(results: Results) -> Question:

@@ -1,8 +1,10 @@
 """What a run found, as questions and answers. The report's first screen and the terminal both show these."""
 
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit, phoneme_questions
 from vcd_mandarin.findings.finding import Finding, Question, caveat, doubt, good, note
 from vcd_mandarin.findings.results import Record, Results
+from vcd_mandarin.methods.registry import RECOMMENDED
 
 
 def questions(results: Results) -> list[Question]:
@@ -18,6 +20,8 @@ def comparisons(results: Results) -> list[Question]:
         lead = _, low, high = row.interval("difference")
         answer = good("yes") if low > 0 else doubt("worse") if high < 0 else caveat("not_shown")
         details = [note("paired_difference", lead=lead, patients=int(row["patients"]))]
+        if row["method"] == RECOMMENDED and results.tasks[1:]:
+            details.append(note("uses_both_tasks"))
         found.append(
             Question(note("is_better", method=row["method"], against=row["against"]), answer, details)
         )
@@ -54,18 +58,18 @@ def _against_chance(results: Results) -> Question:
         return Question(asked, good("yes"), details)
     if not credit.is_above_chance(row):
         details.append(note("interval_reaches_chance"))
-    elif known and test.get("design") != "within_patient":
+    elif known and test["design"] != "within_patient":
         return Question(asked, doubt("could_explain", rivals=known), details)
     return Question(asked, doubt("not_shown"), details)
 
 
 def _how_shuffled(test: Record, known: list[str]) -> list[Finding]:
-    if test.get("design") == "within_patient":
+    if test["design"] == "within_patient":
         return [note("shuffled_within_patient")]
     found = [note("shuffled_within", strata=known)] if known else []
     if (fixed := test.number("fixed_patients")) > 0:
         found.append(note("not_shuffled", count=int(fixed)))
-    if test.get("design") == "one_each":
+    if test["design"] == "one_each":
         found.append(note("one_recording_each"))
     return found
 
@@ -73,28 +77,28 @@ def _how_shuffled(test: Record, known: list[str]) -> list[Finding]:
 def _against_rivals(results: Results) -> Question:
     """The details are of the strongest rival of the gravest outcome. The list of limits has them all."""
 
-    def codes(*outcomes: str) -> list[str]:
+    def codes(*outcomes: Outcome) -> list[str]:
         return [credit.rival_code(results, row) for row in credit.rivals(results, *outcomes)]
 
     asked = note("rivals_ruled_out")
-    untestable, not_shown = codes(credit.UNTESTABLE), codes(credit.NOT_SHOWN)
+    untestable, not_shown = codes(Outcome.UNTESTABLE), codes(Outcome.NOT_SHOWN)
     if untestable:
-        row = credit.rivals(results, credit.UNTESTABLE)[0]
+        row = credit.rivals(results, Outcome.UNTESTABLE)[0]
         return Question(asked, doubt("cannot_be_tested"), [_alone(results, row), note("no_overlap")])
     if not_shown:
-        row = credit.rivals(results, credit.NOT_SHOWN)[0]
+        row = credit.rivals(results, Outcome.NOT_SHOWN)[0]
         details = [_alone(results, row), note("held_equal_fails", matched=row.interval("matched_uar"))]
         return Question(asked, doubt("no_could_explain", rivals=not_shown), details)
 
     details = [
         finding
-        for row in credit.rivals(results, credit.BEATEN)[:1]
+        for row in credit.rivals(results, Outcome.BEATEN)[:1]
         for finding in (_alone(results, row), note("held_equal_holds", matched=row.interval("matched_uar")))
     ]
-    if not details and codes(credit.AT_CHANCE):
-        details.append(note("rivals_at_chance", rivals=codes(credit.AT_CHANCE)))
-    unchecked = [name for name in ("sex", "age") if not results.knows(name, results.group)]
-    unchecked += [code for code in codes(credit.UNKNOWN) if code not in ("demographics", "sex", "age")]
+    if not details and codes(Outcome.AT_CHANCE):
+        details.append(note("rivals_at_chance", rivals=codes(Outcome.AT_CHANCE)))
+    unchecked = credit.unknown_demographics(results)
+    unchecked += [code for code in codes(Outcome.UNKNOWN) if code not in ("demographics", "sex", "age")]
     if unchecked:
         details.append(note("rivals_unchecked", rivals=unchecked))
     if credit.failures(results):

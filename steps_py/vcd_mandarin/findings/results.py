@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from vcd_mandarin.cohort.records import listed_exclusions
-from vcd_mandarin.dataset.manifest import SPEECH, read_manifest
+from vcd_mandarin.dataset.manifest import SPEECH, first_filled, read_cases
 from vcd_mandarin.findings.finding import COHORT_FILE, Finding, read_findings
 from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.phones import WHOLE, Ties, read_ties
@@ -90,8 +90,12 @@ class Results:
     def recordings(self) -> list[Record]:
         """In the order of their ids: what stage 0 knows of each, and stage 3 if it has run."""
         checks = {row["utterance"]: row for row in self._records(self.folder("aligned") / "recordings.tsv")}
-        cohort = read_manifest(self.data) if (self.data / "cohort.tsv").exists() else []
-        return [Record(row | checks.get(row["utterance"], Record())) for row in cohort]
+        rows = [
+            Record(row | {"age": first_filled(case, "age")} | checks.get(row["utterance"], Record()))
+            for case in (read_cases(self.data) if (self.data / "cohort.tsv").exists() else [])
+            for row in case
+        ]
+        return sorted(rows, key=lambda row: row["utterance"])
 
     @cached_property
     def patients(self) -> list[Record]:

@@ -62,6 +62,9 @@ def _files(results: Results, again: str) -> str:
             _("TextGrids (private)"): data / "textgrids",
         },
     ]
+    if not results.readings:  # vowels alone are neither pooled by phoneme, ranked nor aligned
+        stages[3:5] = [{_("Features"): exp / "aligned" / "recordings.tsv"}, {}]
+        del stages[7][_("TextGrids (private)")]
     done = [all(map(results.has, stage.values())) for stage in stages]
     shown = stages[:3:-1] if done[-1] else stages
     files = {name: path for stage in shown for name, path in stage.items() if results.has(path)}

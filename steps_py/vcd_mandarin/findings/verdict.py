@@ -1,5 +1,6 @@
 """results/verdict.json, for other programs."""
 
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.caveats import caveats
 from vcd_mandarin.findings.results import Results
@@ -10,7 +11,7 @@ def write_verdict(results: Results) -> None:
     found = caveats(results)
     verdict = {
         "voice_credited": credit.credits_voice(results),
-        "rivals": [row["rival"] for row in credit.rivals(results, credit.NOT_SHOWN, credit.UNTESTABLE)],
+        "rivals": [row["rival"] for row in credit.rivals(results, Outcome.NOT_SHOWN, Outcome.UNTESTABLE)],
         "findings": [finding.code for finding in found],
         "details": [finding.to_json() for finding in found],
     }

@@ -18,6 +18,7 @@ from vcd_mandarin.evaluation.group import Group
 from vcd_mandarin.evaluation.tabulate import Predictions
 from vcd_mandarin.findings.caveats import doubts
 from vcd_mandarin.findings.finding import Finding, caveat
+from vcd_mandarin.findings.phonemes import described
 from vcd_mandarin.findings.results import Results
 from vcd_mandarin.methods.classifier import Classifier
 from vcd_mandarin.methods.registry import method_named
@@ -102,5 +103,5 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
         training_audio=digest_of_training_audio(data_dir, name),
         files={path.relative_to(out).as_posix(): digest_file(path) for path in files},
     )
-    write_text(out / "card.md", format_card(about))
+    write_text(out / "card.md", format_card(about, [described(results, phone) for phone in about.experts]))
     description.write_description(out, about)

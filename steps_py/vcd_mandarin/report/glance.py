@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.results import Interval, Record, Results, where
 from vcd_mandarin.findings.wording import _, method_title
-from vcd_mandarin.methods.registry import DEMOGRAPHICS
+from vcd_mandarin.methods.registry import BACKGROUND, DEMOGRAPHICS
 
 
 @dataclass(frozen=True)
@@ -27,20 +28,19 @@ def glance(results: Results) -> list[Bar]:
     unvaried = _("the same for all") if is_recorded else _("not known")
     title = _("The voice, matched for {rivals:and rival}", rivals=known or ["sex", "age"])
     bars.append(_matched(title, results.voice) if known else Bar(title, "voice", None, unvaried))
-    telling = credit.rivals(results, credit.UNTESTABLE, credit.NOT_SHOWN) + credit.rivals(
-        results, credit.BEATEN
+    telling = credit.rivals(results, Outcome.UNTESTABLE, Outcome.NOT_SHOWN) + credit.rivals(
+        results, Outcome.BEATEN
     )
     others = [row for row in telling if row["rival"] != DEMOGRAPHICS][:1]
     bars += [
         _matched(_("The voice, matched for {rivals:and rival}", rivals=[row["rival"]]), row) for row in others
     ]
 
-    reasons = {DEMOGRAPHICS: unvaried, credit.BACKGROUND: _("not measurable")}
-    titles = {credit.BACKGROUND: _("The background (room and recorder) alone")}
-    unknown = [row["rival"] for row in credit.rivals(results, credit.UNKNOWN)]
+    reasons = {DEMOGRAPHICS: unvaried, BACKGROUND: _("not measurable")}
+    unknown = [row["rival"] for row in credit.rivals(results, Outcome.UNKNOWN)]
     for method in dict.fromkeys([*reasons, *(row["rival"] for row in others)]):
         rows = [] if method in unknown else where(results.validated, group=results.group, method=method)
-        title = titles.get(method) or _("{method:method} alone", method=method)
+        title = _("{method:method} alone", method=method)
         bars.append(
             Bar(title, "other", rows[0].interval("uar"))
             if rows
@@ -50,6 +50,6 @@ def glance(results: Results) -> list[Bar]:
 
 
 def _matched(title: str, row: Record) -> Bar:
-    if row["matched_uar_low"] and row.get("outcome") != credit.UNTESTABLE:
+    if row["matched_uar_low"] and row.get("outcome") != Outcome.UNTESTABLE:
         return Bar(title, "voice", row.interval("matched_uar"))
     return Bar(title, "voice", None, _("cannot be tested"))

@@ -4,25 +4,34 @@ from collections.abc import Iterator
 
 from vcd_mandarin.evaluation.contrasts import FLIPS
 from vcd_mandarin.evaluation.metrics import CROSS_VALIDATION_WIDENING
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.results import Results, where
 from vcd_mandarin.findings.wording import _
-from vcd_mandarin.methods.registry import Kind, method_named
+from vcd_mandarin.methods.registry import BACKGROUND, Kind, method_named
 
 
 def classifier(results: Results) -> Iterator[str]:
     method = method_named(results.primary["method"])
     yield _(
         "The primary analysis, named in the run’s settings, was of {group:group} with the method "
-        "“{method:method}”. It used kernel ridge regression on the classes, with a radial basis function "
-        "(RBF) kernel and with thresholds set so that every class counted equally, whatever its size.",
+        "“{method:method}”. It used linear ridge regression on the classes, on standardised features, with "
+        "thresholds set so that every class counted equally, whatever its size.",
         group=results.group,
         method=method.name,
+    )
+    yield _(
+        "To lessen the effect of the room and the microphone, recordings were copied through simulated "
+        "reverberation, noise and microphones, without regard to class. The main directions in which that "
+        "changed the features were removed before fitting."
     )
     if method.kind is Kind.COMBINED:
         yield _("Its inputs included data from the sheet, so it is not a method of the voice alone.")
     if method.experts and results.evidence:
-        yield _("Linear classifiers on single phonemes were added where they explained more than luck would.")
+        yield _(
+            "Small linear classifiers on single phonemes, and on the means of the voice measures, were added "
+            "where they explained more than luck would."
+        )
     yield _(
         "The penalty, the thresholds and the calibration were chosen by leave-one-patient-out validation "
         "within each training fold. The answer was the class of highest probability, for equally common "
@@ -61,7 +70,7 @@ def confounding(results: Results) -> Iterator[str]:
         "of the B shuffles scored at least as well.",
         shuffles=conf["num-permutations"],
     )
-    design = results.table("chance", group=results.group)[0].get("design")
+    design = results.table("chance", group=results.group)[0]["design"]
     if design == "within_patient":
         yield _("Classes were shuffled among each patient’s own visits.")
     elif known:
@@ -73,19 +82,21 @@ def confounding(results: Results) -> Iterator[str]:
     if design == "one_each":
         yield _("The test took one visit of each patient, since the number of visits goes with the class.")
     tested = [
-        credit.rival_code(results, row) for row in credit.rivals(results) if row["outcome"] != credit.UNKNOWN
+        credit.rival_code(results, row) for row in credit.rivals(results) if row["outcome"] != Outcome.UNKNOWN
     ]
     yield _(
-        "On the same folds, classifiers without the voice were given each of these in turn: {rivals:list "
-        "rival}. Where one beat chance, the voice was scored again with the patients weighted so that the "
-        "classes were alike in it, and in sex and decade of age where known. The voice was credited only if "
-        "p was at most {significance} and the CI of its score, and of every such matched score, lay above "
-        "chance. Where the classes hardly overlapped, the question counted as untestable and no credit was "
-        "given.",
+        "On the same folds, classifiers without the voice (ridge regression with a radial basis function "
+        "kernel) were given each of these in turn: {rivals:list rival}. Where one beat chance, the voice was "
+        "scored again with the patients weighted so that the classes were alike in it, and also in sex and "
+        "decade of age if those beat chance. Patients with a blank cell got no weight. The strata were "
+        "narrowed, as far as they could be, until it no longer told the classes apart. The voice was "
+        "credited only if p was at most {significance} and the CI of its score, and of every such matched "
+        "score, lay above chance. Where the classes hardly overlapped, the question counted as untestable "
+        "and no credit was given.",
         rivals=tested,
         significance=conf["significance"],
     )
-    if credit.BACKGROUND in tested:
+    if BACKGROUND in tested:
         measured = [
             row["measure"] for row in results.table("background", group=results.group) if row["median"]
         ]
@@ -155,6 +166,6 @@ def protocol(results: Results) -> Iterator[str]:
         "counts patients, and not occurrences. The acoustic model was not theirs. The top of the ranking was "
         "compared with what it reaches on shuffled classes, and not taken as an estimate. A phoneme was "
         "named only if a linear classifier on it beat both chance and the whole recording on the same "
-        "patients, after Bonferroni correction, and the voice beat the shuffles.",
+        "patients, after Bonferroni correction, and the voice was credited.",
         folds=conf["inner-folds"],
     )

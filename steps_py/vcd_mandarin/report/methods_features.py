@@ -37,23 +37,20 @@ def speech(results: Results) -> Iterator[str]:
         "overall and in a low, a middle and a high band; the prominence of the cepstral peak; the level of "
         "the first harmonic against the second (H1−H2); spectral tilt; level; and the frame-to-frame change "
         "in pitch, in level and in spectrum. The voice profile held the mean and standard deviation (SD) of "
-        "these and of the MFCCs, free of the recording’s gain, and how each of ten families of phones "
-        "departed from that mean."
+        "these and of the MFCCs, free of the recording’s gain, the mean probability of each phone, and how "
+        "each of ten families of phones, and the first and last 0.6 s of the speech, departed from that "
+        "mean."
     )
     if results.script:
         yield _("It held the same departure for each syllable of the script.")
-    else:
-        yield _(
-            "It held the same departure for each of {parts} equal stretches of the speech.",
-            parts=len(results.table("position_evidence", group=results.group)),
-        )
 
 
 def others(results: Results) -> Iterator[str]:
     if VOWEL in results.tasks:
         yield _(
             "A vowel was measured on its steady middle, of up to 3 s, and below 3.8 kHz: harmonicity in six "
-            "bands, the levels of the first four harmonics, and the frame-to-frame change in eight bands."
+            "bands, the levels of the first four harmonics, the frame-to-frame change in eight bands, and "
+            "the change in pitch over 10 to 160 ms."
         )
     if results.table("measures"):
         yield _(

@@ -1,5 +1,6 @@
 """Tables of what holds on new patients, and of what else could explain it."""
 
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit, phonemes
 from vcd_mandarin.findings.results import Record, Results, where
 from vcd_mandarin.findings.wording import _, method_title, pronunciation, sentences, term
@@ -127,7 +128,8 @@ def _rivals(results: Results) -> Table:
     note = _(
         "{group:group_title}, with 95% intervals. The voice is “{method:method}”, and its lead is in points "
         "of UAR. Holding something equal means weighting the patients so that the classes are alike in it, "
-        "and in sex and age. That leaves fewer effective patients, and none with a blank cell.",
+        "and also in sex and age if those tell the classes apart. That leaves fewer effective patients, and "
+        "none with a blank cell.",
         group=results.group,
         method=results.voice["method"],
     )
@@ -136,11 +138,11 @@ def _rivals(results: Results) -> Table:
         scores = [row.interval(column) for column in ("uar", "voice_lead", "matched_uar")]
         table.add(
             method_title(row["rival"]),
-            *([None] * len(scores) if row["outcome"] == credit.UNKNOWN else scores),
+            *([None] * len(scores) if row["outcome"] == Outcome.UNKNOWN else scores),
             row.number("matched_patients"),
             row.number("blank_patients"),
             term("outcome", row["outcome"]),
-            stressed=row["outcome"] in (credit.NOT_SHOWN, credit.UNTESTABLE),
+            stressed=row["outcome"] in (Outcome.NOT_SHOWN, Outcome.UNTESTABLE),
         )
     return table
 
@@ -214,7 +216,7 @@ def _phoneme_evidence(results: Results) -> Table:
         "recording’s in the same patients. The detectable gain is the one that this cohort would name four "
         "times in five. The p value is the larger of two one-sided ones, against the whole recording and "
         "against chance, times the number of phonemes; the interval is not adjusted. A phoneme is named if "
-        "that p is at most {significance} and the voice also beats the shuffles. The last two columns are "
+        "that p is at most {significance} and the voice is credited. The last two columns are "
         "shares of the training folds.",
         group=results.group,
         significance=results.conf("validate")["significance"],
