@@ -66,7 +66,7 @@ def test_a_before_and_after_study_runs_and_its_card_carries_the_doubts(tiny):
     tiny.sheet.write_text("\n".join(["file,speaker,diagnosis", *rows]))
     soundfile.write(tiny.audio / "chart11.wav", soundfile.read(tiny.audio / "chart11.wav")[0][:9000], 16000)
     summary = " ".join(tiny.run(*tiny.inputs).stdout.split())
-    assert "one visit of each patient" in summary
+    assert "shuffled among each patient’s own visits" in summary
     card = (tiny.exp / "model" / "card.md").read_text()
-    assert "No patient’s sex or age is known" in card
+    assert "The smallest class, after, has only 6 patients" in card
     assert "unsure for some of its own study's recordings (1 of 6 after, 0 of 6 before)" in card

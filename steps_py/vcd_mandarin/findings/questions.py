@@ -42,9 +42,10 @@ def _performance(results: Results) -> Question:
     asked = note("how_well" if voice is row else "how_well_combined", group=group)
     if credit.credits_voice(results):
         return Question(asked, good("score", uar=row.interval("uar")), details)
-    return Question(
-        asked, doubt("not_shown"), [doubt("score_without_credit", uar=row.interval("uar")), *details]
+    score = doubt(
+        "score_without_credit" if credit.is_above_chance(row) else "score_at_chance", uar=row.interval("uar")
     )
+    return Question(asked, doubt("not_shown"), [score, *details])
 
 
 def _against_chance(results: Results) -> Question:
