@@ -7,7 +7,7 @@ The network has the layers and sizes of egs/aishell's chain model 1a, with rando
 graph comes from as many sentences of random Mandarin words as AISHELL-1 has.
 Kaldi's sequence is make_mfcc_pitch.sh, compute_cmvn_stats.sh, extract_ivectors_online.sh and
 get_phone_post.sh, without dither, feature compression or the last one's sleep. Our time includes the import.
-The two take turns, and each figure is the median of --runs runs in CPU time. It takes about four minutes.
+The two take turns, and each figure is the median of --runs runs in CPU time. It takes about five minutes.
 """
 
 import argparse
