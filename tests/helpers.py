@@ -6,12 +6,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+QUICK = False  # pytest --quick
+
+
+def skip_if_quick():
+    if QUICK:
+        pytest.skip("runs a script")
 
 
 def sh(*argv, cwd=None, env=None, check=True):
     """Run a command and capture its output; `env` adds to the environment."""
+    skip_if_quick()
     done = subprocess.run(
         [str(argument) for argument in argv],
         cwd=cwd or ROOT,

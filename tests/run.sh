@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what is missing, then runs ruff, mypy, shellcheck and the tests.
 #
-# Usage: tests/run.sh [PYTEST_ARGUMENTS...]
+# Usage: tests/run.sh [--quick | PYTEST_ARGUMENTS...]
+#   --quick   only the tests that run no script, need no real speech and are not marked slow
 # With arguments, only pytest runs. Tests that need ../shared, Chromium or Kaldi's scripts (KALDI_SCRIPTS)
 # are skipped without them, and named at the end.
 # shellcheck source=local/common.sh
@@ -17,4 +18,7 @@ if (($# == 0)); then
   "$VCD_PYTHON" -m mypy
   find ./*.sh .ci local tests benchmarks -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
 fi
-"$VCD_PYTHON" -m pytest "$@"
+# A process for each core, and one process for all the tests of a file, since they share fixtures.
+cores=$(num_cores)
+[[ $* == --quick ]] || set -- -rfEs "$@"
+"$VCD_PYTHON" -m pytest --numprocesses "$((cores < 8 ? cores : 8))" --dist loadfile "$@"

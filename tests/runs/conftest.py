@@ -1,6 +1,6 @@
 import pytest
 
-from tests.runs.clinic_run import TinyStudy
+from tests.runs.clinic_run import TinyStudy, counting_starts
 
 
 @pytest.fixture
@@ -9,8 +9,16 @@ def tiny(small_run, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def clean_tables(small_run, tmp_path_factory):
-    """The tiny study's results from one undisturbed job."""
-    study = TinyStudy(tmp_path_factory.mktemp("clean"), small_run.cohort)
-    study.run(*study.inputs, "--nj", 1, "--stop-stage", 5)
-    return study.tables()
+def clean_study(small_run, made_once):
+    """The tiny study, done by one undisturbed job. The file `starts` has a line per start of Python."""
+
+    def make(folder):
+        study = TinyStudy(folder, small_run.cohort)
+        study.run(*study.inputs, "--nj", 1, env=counting_starts(folder / "starts"))
+
+    return TinyStudy(made_once("clean", make))
+
+
+@pytest.fixture(scope="session")
+def clean_tables(clean_study):
+    return clean_study.tables()

@@ -1,26 +1,19 @@
 """How often Python starts, and what a whole run leaves behind."""
 
-import shlex
-import sys
-
 from tests.helpers import sh
+from tests.runs.clinic_run import counting_starts
 from vcd_mandarin.cohort.convert import CACHE_FILE
 from vcd_mandarin.runs.stages import STAGES
 
 
-def test_a_study_starts_python_at_most_25_times_and_a_prediction_6(tiny, tmp_path):
-    python, starts = tmp_path / "python", tmp_path / "starts"
-    python.write_text(
-        f'#!/bin/sh\necho >>{shlex.quote(str(starts))}\nexec {shlex.quote(sys.executable)} "$@"\n'
-    )
-    python.chmod(0o755)
-    tiny.run(*tiny.inputs, "--nj", 1, env={"VCD_PYTHON": python})
-    assert 1 <= starts.read_text().count("\n") <= 25
+def test_a_study_with_one_job_starts_python_at_most_25_times(clean_study):
+    assert 1 <= clean_study.work.with_name("starts").read_text().count("\n") <= 25
 
-    starts.unlink()
-    done = sh("local/predict.sh", "--nj", 1, tiny.exp / "model", tiny.audio, env={"VCD_PYTHON": python})
-    assert done.stdout.count("\n") == 13
-    assert 1 <= starts.read_text().count("\n") <= 6
+
+def test_a_prediction_starts_python_at_most_6_times(clean_study, tmp_path):
+    words = ["--nj", 1, clean_study.exp / "model", clean_study.audio]
+    assert sh("local/predict.sh", *words, env=counting_starts(tmp_path / "starts")).stdout.count("\n") == 13
+    assert 1 <= (tmp_path / "starts").read_text().count("\n") <= 6
 
 
 def test_every_file_of_a_run_belongs_to_one_stage(small_run):
