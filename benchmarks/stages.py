@@ -4,10 +4,14 @@
 
 The paper-size cohort is 345 simulated readings of the script, slowed to 29 s on average and stored at
 44.1 kHz. All settings are the defaults. Memory is the peak of the largest process.
+
+The part `release` runs release 0.1.0, from this clone's history, beside today's code on the same recordings.
+It needs benchmarks/requirements.txt.
 """
 
 import argparse
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,6 +25,8 @@ from vcd_mandarin.recipe import RECIPE
 STAGES = ["check", "MFCCs", "PPGs", "pool", "protocol", "validation and shuffles", "model", "report"]
 COHORTS = {"small": (96, None), "paper": (345, 29)}
 FOLDER_SIZE = 40
+RELEASE = "2ec2d55"
+PREDICTIONS = 9
 
 
 def make_cohort(folder, patients, mean_seconds):
@@ -78,6 +84,57 @@ def time_cohort(work_dir, name):
     row("`predict.sh --help`", predict[0], "--help")
 
 
+def time_beside_release(work_dir, cohort, num_seeds):
+    work = work_dir / "beside"
+    shutil.rmtree(work, ignore_errors=True)
+    (work / "release").mkdir(parents=True)
+    tree = subprocess.run(
+        ["git", "-C", RECIPE, "archive", RELEASE], check=True, stdout=subprocess.PIPE
+    ).stdout
+    subprocess.run(["tar", "-x", "-C", work / "release"], input=tree, check=True)
+    recipes = {"release": work / "release", "today": RECIPE}
+    files, seconds = make_cohort(work / "cohort", *COHORTS[cohort])
+    make_cohort(work / "warm_up", 18, None)
+    long = work / "ten_minutes.wav"
+    reading, rate = soundfile.read(files[0])
+    soundfile.write(long, np.resize(soxr.resample(reading, rate, 44100), 600 * 44100), 44100)
+
+    def study(name, source, *options):
+        inputs = ["--audio-dir", work / source / "audio", "--labels", work / source / "labels.csv"]
+        options += ("--measures", "false") if name == "today" else ()
+        return measure(
+            recipes[name] / "run.sh", "--work-dir", work, "--name", f"{name}_{source}", *inputs, *options
+        )
+
+    def predict(name, audio):
+        return measure(
+            recipes[name] / "local" / "predict.sh", work / "exp" / f"{name}_cohort" / "model", audio
+        )
+
+    def row(title, runs):
+        """`runs` (repeats, recipes, what `measure` gives)."""
+        _, cpu, peak = np.median(runs, axis=0).T
+        print_row(
+            title, *(f"{value:.2f}" for value in (*cpu, cpu[0] / cpu[1])), *(f"{mb:.0f}" for mb in peak / 1e6)
+        )
+
+    # Neither is charged for what happens once: compiling the solvers, and listing the fonts.
+    for name in recipes:
+        study(name, "warm_up", "--num-seeds", 1)
+    print_header(
+        "Command", f"{RELEASE}, CPU s", "Today, CPU s", "Ratio", f"{RELEASE}, peak MB", "Today, peak MB"
+    )
+    title = f"A study of {len(files)} recordings of {np.mean(seconds):.0f} s, with `--measures false`"
+    row(title, [[study(name, "cohort", "--num-seeds", num_seeds) for name in recipes]])
+    title = f"Predict one reading of {seconds[0]:.0f} s (median of {PREDICTIONS})"
+    row(title, [[predict(name, files[0]) for name in recipes] for _ in range(PREDICTIONS)])
+    row("Predict a file of 10 minutes at 44.1 kHz", [[predict(name, long) for name in recipes]])
+
+    pool = [RECIPE / "run.sh", "--work-dir", work, "--name", "today_cohort", "--stage", 3, "--stop-stage", 3]
+    without, measured = (measure(*pool, "--measures", value)[1] for value in ("false", "true"))
+    print(f"\nPraat's measures of speech add {measured - without:.0f} CPU s to the study.")
+
+
 def time_growth(work_dir):
     """Stages 0 to 3 on the paper's number of recordings and on ten times that. Clips of 2 s keep it short."""
     files, _ = make_cohort(work_dir / "growth" / "cohort", 96, None)
@@ -102,13 +159,18 @@ def time_growth(work_dir):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work_dir", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=[*COHORTS, "growth"], default=[*COHORTS, "growth"])
+    parts = [*COHORTS, "growth", "release"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--cohort", choices=COHORTS, default="small", help="for the part `release`")
+    parser.add_argument("--num-seeds", type=int, default=10, help="for the part `release`")
     args = parser.parse_args()
     for name in args.parts:
         if name in COHORTS:
             time_cohort(args.work_dir, name)
-        else:
+        elif name == "growth":
             time_growth(args.work_dir)
+        else:
+            time_beside_release(args.work_dir.resolve(), args.cohort, args.num_seeds)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
-        items[:] = [item for item in items if not (item.get_closest_marker("slow") or "shared" in item.fixturenames)]
+        items[:] = [
+            item for item in items if not (item.get_closest_marker("slow") or "shared" in item.fixturenames)
+        ]
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ import soundfile
 
 from vcd_mandarin import cli
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.tables import read_tsv
 
 HEADER = ["file", "speaker", "sex", "age", "diagnosis"]
 ROWS = [
@@ -33,8 +34,7 @@ def voice(seed, rate=16000, seconds=1.0):
 
 
 def table(path):
-    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+    return read_tsv(path)
 
 
 def contents(folder, skip=()):

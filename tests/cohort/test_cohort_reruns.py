@@ -16,6 +16,8 @@ from tests.cohort.clinic import contents, voice
 from vcd_mandarin.cohort import convert
 from vcd_mandarin.cohort.pseudonyms import Recorded, make_ids
 
+pytestmark = pytest.mark.slow
+
 PATIENTS = st.sampled_from(["1", "1_2", "13_1", "1-2", "01", "a b", "王", "p"])
 DIGESTS = st.integers(0, 30).map(lambda number: hashlib.sha256(bytes([number])).hexdigest())
 RECORDING = st.builds(Recorded, PATIENTS, DIGESTS, st.sampled_from(["a", "b"]))

@@ -16,6 +16,8 @@ from vcd_mandarin.methods.views import views_of
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.settings import load_settings
 
+pytestmark = pytest.mark.slow
+
 
 def named(results):
     return {row["phoneme"] for row in results.phoneme_evidence() if row["named"] == "yes"}

@@ -12,6 +12,8 @@ from vcd_mandarin.protocol import linear, pairwise, svm
 from vcd_mandarin.protocol.smo import smo_decisions
 from vcd_mandarin.protocol.task import standardise
 
+pytestmark = pytest.mark.slow
+
 GRID = svm.candidates(DEFAULTS)
 COSTS = np.array([0.1, 0.5, 1, 5])
 

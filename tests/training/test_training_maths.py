@@ -13,6 +13,8 @@ from vcd_mandarin.training.export import nnet3_text
 from vcd_mandarin.training.network import Network
 from vcd_mandarin.training.units import COLUMN, UNITS
 
+pytestmark = pytest.mark.slow
+
 
 def kaldi(folder, binary, *options, data):
     kaldiio.save_ark(str(folder / "in.ark"), {"a": data})
