@@ -104,3 +104,7 @@ def test_chinese_lines_fit_their_width_and_never_start_with_punctuation():
         assert max(map(text_width, lines)) <= width
         assert not any(line[0] in "，。）" for line in lines)
         assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_long_class_name_is_cut_at_an_underscore():
+    assert wrapped("muscle_tension_dysphonia", 22) == "muscle_tension_\ndysphonia"

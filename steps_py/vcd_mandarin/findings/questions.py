@@ -18,7 +18,7 @@ def comparisons(results: Results) -> list[Question]:
     found = []
     for row in results.table("comparisons", group=results.group):
         lead = _, low, high = row.interval("difference")
-        answer = good("yes") if low > 0 else doubt("worse") if high < 0 else caveat("not_shown")
+        answer = good("yes") if low > 0 else doubt("worse") if high < 0 else note("not_shown")
         details = [note("paired_difference", lead=lead, patients=int(row["patients"]))]
         if row["method"] == RECOMMENDED and results.tasks[1:]:
             details.append(note("uses_both_tasks"))

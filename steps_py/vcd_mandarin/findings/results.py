@@ -13,8 +13,9 @@ from typing import Any
 
 from vcd_mandarin.cohort.records import listed_exclusions
 from vcd_mandarin.dataset.manifest import SPEECH, first_filled, read_cases
+from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings.finding import COHORT_FILE, Finding, read_findings
-from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.methods.registry import DEMOGRAPHICS, method_named
 from vcd_mandarin.phones import WHOLE, Ties, read_ties
 from vcd_mandarin.script.text import Script, load_script
 from vcd_mandarin.settings import read_conf
@@ -184,9 +185,10 @@ class Results:
 
     @cached_property
     def validated(self) -> list[Record]:
-        """Without the sex-and-age baseline if it had nothing to go on."""
-        rows = self.table("validated")
-        return [row for row in rows if row["method"] != "demographics" or self.demographics(row["group"])]
+        """Without the rivals that had nothing to go on."""
+        idle = {(row["group"], row["rival"]) for row in self.table("rivals", outcome=Outcome.UNKNOWN)}
+        idle |= {(group, DEMOGRAPHICS) for group in ("all", "male", "female") if not self.demographics(group)}
+        return [row for row in self.table("validated") if (row["group"], row["method"]) not in idle]
 
     @property
     def validated_groups(self) -> list[str]:

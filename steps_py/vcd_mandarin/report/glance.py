@@ -37,9 +37,8 @@ def glance(results: Results) -> list[Bar]:
     ]
 
     reasons = {DEMOGRAPHICS: unvaried, BACKGROUND: _("not measurable")}
-    unknown = [row["rival"] for row in credit.rivals(results, Outcome.UNKNOWN)]
     for method in dict.fromkeys([*reasons, *(row["rival"] for row in others)]):
-        rows = [] if method in unknown else where(results.validated, group=results.group, method=method)
+        rows = where(results.validated, group=results.group, method=method)
         title = _("{method:method} alone", method=method)
         bars.append(
             Bar(title, "other", rows[0].interval("uar"))

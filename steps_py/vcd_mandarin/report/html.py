@@ -59,5 +59,5 @@ def render(
         font_slot=_FONT_SLOT,
     )
     head, tag, body = page.partition("<body>")
-    body = _ZHUYIN_IN_TEXT.sub(r'<span class="syllable">\g<0></span>', body)
+    body = _ZHUYIN_IN_TEXT.sub(r'<span class="together">\g<0></span>', body)
     return head.replace(_FONT_SLOT, fonts.font_face(page), 1) + tag + body

@@ -46,7 +46,9 @@ def _patients(results: Results) -> Iterator[str]:
         sizes=results.class_sizes("all"),
     )
     yield in_several_classes(results)
-    if vowels := len(results.recordings) - len(results.readings):
+    if not results.readings:
+        yield _("All recordings were of a sustained vowel.")
+    elif vowels := len(results.recordings) - len(results.readings):
         yield _(
             "Of the recordings, {speech:,} were of continuous speech and {vowels:,} of a sustained vowel. "
             "Those of one patient and visit formed one case.",
@@ -62,10 +64,11 @@ def _patients(results: Results) -> Iterator[str]:
         )
     else:
         yield _("No listed recording was excluded.")
-    yield _(
-        "Sex was unknown for {sex:,} of the patients, and age for {age:,}.",
-        **{name: len(where(results.patients, **{name: ""})) for name in ("sex", "age")},
-    )
+    unknown = {name: len(where(results.patients, **{name: ""})) for name in ("sex", "age")}
+    if any(unknown.values()):
+        yield _("Sex was unknown for {sex:,} of the patients, and age for {age:,}.", **unknown)
+    else:
+        yield _("Every patient’s sex and age were known.")
     yield _("All audio was converted to one channel at 16 kHz.")
 
 

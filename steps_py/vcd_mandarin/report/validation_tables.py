@@ -136,11 +136,10 @@ def _rivals(results: Results) -> Table:
     table = Table("other_explanations", _("What else tells the classes apart"), columns, note=note)
     for row in credit.rivals(results):
         scores = [row.interval(column) for column in ("uar", "voice_lead", "matched_uar")]
+        cells = [*scores, row.number("matched_patients"), row.number("blank_patients")]
         table.add(
             method_title(row["rival"]),
-            *([None] * len(scores) if row["outcome"] == Outcome.UNKNOWN else scores),
-            row.number("matched_patients"),
-            row.number("blank_patients"),
+            *([None] * len(cells) if row["outcome"] == Outcome.UNKNOWN else cells),
             term("outcome", row["outcome"]),
             stressed=row["outcome"] in (Outcome.NOT_SHOWN, Outcome.UNTESTABLE),
         )
