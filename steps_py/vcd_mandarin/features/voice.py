@@ -4,6 +4,8 @@ They follow the ideas of Praat's F0, HNR and CPPS and rise and fall with them, b
 them, so clinical norms do not apply and the names differ.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -44,17 +46,36 @@ def measure_voice(samples: Floats) -> Floats:
     level = decibels(power.sum(axis=1))
     level -= np.percentile(level, 95)
     pitch = 12 * np.log2(RATE / lag / 100)
-    bands = [(low <= HERTZ) & (high > HERTZ) for low, high in _BANDS]
     envelope = decibels(power[:, 1:321].reshape(len(power), 20, 16).sum(axis=2))
     columns = [
         pitch,
         harmonicity_db(correlation),
+        *in_blocks(_spectral_measures, power, lag).T,
+        np.maximum(level, -70),
+        *(np.log(_change(track) + 0.05) for track in (pitch[:, None], level[:, None], envelope)),
+    ]
+    return np.stack(columns, axis=1)
+
+
+def in_blocks(measure: Callable[..., Floats], *tracks: Floats) -> Floats:
+    """`measure(*tracks)`, a few seconds at a time to save memory. A frame may depend on its neighbours."""
+    parts = []
+    for start in range(0, len(tracks[0]), _BLOCK):
+        first = max(start - 1, 0)
+        parts.append(
+            measure(*(track[first : start + _BLOCK + 1] for track in tracks))[start - first :][:_BLOCK]
+        )
+    return np.concatenate(parts)
+
+
+def _spectral_measures(power: Floats, lag: Floats) -> Floats:
+    """(frames, MEASURES from harmonicity_low to tilt)."""
+    bands = [(low <= HERTZ) & (high > HERTZ) for low, high in _BANDS]
+    columns = [
         *(harmonicity_db(correlation_at(power[:, band], HERTZ[band], lag)) for band in bands),
         _cepstral_peak(power),
         harmonic_level(power, lag, 1) - harmonic_level(power, lag, 2),
         decibels(power[:, bands[1] | bands[2]].sum(axis=1) / power[:, bands[0]].sum(axis=1)),
-        np.maximum(level, -70),
-        *(np.log(_change(track) + 0.05) for track in (pitch[:, None], level[:, None], envelope)),
     ]
     return np.stack(columns, axis=1)
 
@@ -73,6 +94,30 @@ def power_spectra(samples: Floats) -> Floats:
 
 def find_periods(power: Floats) -> tuple[Floats, Floats]:
     """Each frame's period in samples, and its normalised autocorrelation there."""
+    energy, height, offset = (
+        np.empty(len(power), np.float32),
+        *np.empty((2, len(power), len(_LAGS)), np.float32),
+    )
+    for start in range(0, len(power), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        energy[block], height[block], offset[block] = _correlation_peaks(power[block])
+    octaves, rows = np.log2(_LAGS).astype(np.float32), np.arange(len(power))
+
+    def best_lags(cost: Floats | float) -> Ints:
+        return in_blocks(
+            lambda heights: (heights - _OCTAVE_COST * octaves - cost).argmax(axis=1), height
+        ).astype(int)
+
+    best = best_lags(0)
+    # Multiples of the period correlate as well as the period, so prefer the speaker's own range.
+    clear = (height[rows, best] > 0.6) & (energy > np.percentile(energy, 95) / 100)
+    if clear.any():
+        best = best_lags(_DRIFT_COST * np.maximum(np.abs(octaves - np.median(octaves[best[clear]])) - 0.5, 0))
+    return _LAGS[best] + offset[rows, best], height[rows, best]
+
+
+def _correlation_peaks(power: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each frame's energy, and (frames, _LAGS) the heights and offsets of its autocorrelation's peaks."""
     lags = np.arange(_LAGS[0] - 1, _LAGS[-1] + 2)
     raw = np.fft.irfft(power)
     correlation = raw[:, lags] / raw[:, :1] / _WINDOW_CORRELATION[lags]
@@ -80,16 +125,7 @@ def find_periods(power: Floats) -> tuple[Floats, Floats]:
     is_peak = (here > before) & (here >= after)
     # A parabola through each peak and its neighbours gives the position between samples.
     offset = np.where(is_peak, (before - after) / np.minimum(2 * (before - 2 * here + after), -1e-9), 0)
-    height = np.where(is_peak, here - (before - after) * offset / 4, 0)
-    octaves = np.log2(_LAGS).astype(np.float32)
-    merit = height - _OCTAVE_COST * octaves
-    best, rows = merit.argmax(axis=1), np.arange(len(power))
-    # Multiples of the period correlate as well as the period, so prefer the speaker's own range.
-    clear = (height[rows, best] > 0.6) & (raw[:, 0] > np.percentile(raw[:, 0], 95) / 100)
-    if clear.any():
-        drift = np.maximum(np.abs(octaves - np.median(octaves[best[clear]])) - 0.5, 0)
-        best = (merit - _DRIFT_COST * drift).argmax(axis=1)
-    return _LAGS[best] + offset[rows, best], height[rows, best]
+    return raw[:, 0], np.where(is_peak, here - (before - after) * offset / 4, 0), offset
 
 
 def correlation_at(power: Floats, hertz: Floats, lag: Floats) -> Floats:
