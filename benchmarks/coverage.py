@@ -18,8 +18,7 @@ from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.evaluation import metrics
 from vcd_mandarin.evaluation.cross_validation import fit_rows, splits
 from vcd_mandarin.evaluation.predictive_values import predictive_values
-from vcd_mandarin.methods.classifier import features_of
-from vcd_mandarin.methods.views import part_view
+from vcd_mandarin.methods.views import features_of, part_view
 from vcd_mandarin.protocol.folds import assign_folds
 
 SHARES = (0.5, 0.3, 0.2)
@@ -64,9 +63,9 @@ def study_once(patients, effect, population, random):
         for train, test in splits(
             assign_folds(roster.speakers, roster.labels, roster.visit, NUM_FOLDS, seed)
         ):
-            fitted = fit_rows(views, roster, roster.labels[:, None], train)
+            fitted = fit_rows(views, roster, train)
             out_of_fold[seed, test] = fitted.probabilities(features_of(views, test))[:, 0]
-    final = fit_rows(views, roster, roster.labels[:, None], everyone)
+    final = fit_rows(views, roster, everyone)
 
     def on(others, their_views):
         probabilities = final.probabilities(features_of(their_views, np.arange(len(others.labels))))

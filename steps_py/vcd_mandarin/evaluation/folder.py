@@ -1,18 +1,22 @@
 """Stage 5's folder: its inputs under fixed names, and the pieces that the jobs compute."""
 
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from vcd_mandarin.arrays import Ints
 from vcd_mandarin.dataset.observations import load_observations
 from vcd_mandarin.dataset.study import GROUPS
 from vcd_mandarin.evaluation.eligibility import check_primary, reason_not_to_validate
-from vcd_mandarin.evaluation.group import Group
+from vcd_mandarin.evaluation.group import Arrays, Group
+from vcd_mandarin.evaluation.learning_curve import LearningCurve
 from vcd_mandarin.evaluation.settings import ValidateSettings
 from vcd_mandarin.evaluation.tabulate import GroupResults
 from vcd_mandarin.protocol.folder import SweepFolder
 from vcd_mandarin.protocol.scores import load_scores
 from vcd_mandarin.settings import load_settings
+from vcd_mandarin.tables import Row
 
 
 class ValidationFolder:
@@ -37,14 +41,26 @@ class ValidationFolder:
 
     def pieces(self) -> dict[str, list[str]]:
         """By group, and kind by kind, so that dealing them out in turn loads the jobs evenly."""
-        return {name: list(self.group(name).pieces()) for name in self.group_names}
+        return {name: list(self._pieces(name, self.group(name))) for name in self.group_names}
 
     def compute(self, name: str, group: Group, piece: str) -> None:
-        np.savez_compressed(self._file(name, piece), allow_pickle=False, **group.pieces()[piece]())
+        np.savez_compressed(self._file(name, piece), allow_pickle=False, **self._pieces(name, group)[piece]())
 
     def results(self, name: str) -> GroupResults:
         group = self.group(name)
-        return group.results({piece: dict(np.load(self._file(name, piece))) for piece in group.pieces()})
+        return group.results(self._load(name, group.pieces()))
+
+    def learning_curve(self, with_all: Ints) -> Iterator[Row]:
+        """Of the primary result, whose own predictions are `with_all`."""
+        name = self.settings.primary_group
+        curve = LearningCurve(self.group(name))
+        return curve.rows(list(self._load(name, curve.pieces()).values()), with_all)
+
+    def _pieces(self, name: str, group: Group) -> dict[str, Callable[[], Arrays]]:
+        return group.pieces() | (LearningCurve(group).pieces() if name == self.settings.primary_group else {})
+
+    def _load(self, name: str, pieces: Iterable[str]) -> dict[str, Arrays]:
+        return {piece: dict(np.load(self._file(name, piece))) for piece in pieces}
 
     def _file(self, name: str, piece: str) -> Path:
         return self._path / f"{name}.{piece}.npz"

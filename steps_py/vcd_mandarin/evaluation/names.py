@@ -13,6 +13,9 @@ TABLES = (
     "rivals",
     "comparisons",
     "background",
+    "differences",
+    "predictive_values",
+    "learning_curve",
     "covariates",
     "not_validated",
 )

@@ -28,8 +28,14 @@ def write_tables(folder: ValidationFolder, results_dir: Path) -> None:
             "phoneme_evidence": results.phoneme_evidence(),
             "position_evidence": results.position_evidence(),
             "background": background_rows(results.study, results.observations, settings.significance),
+            "differences": results.differences(),
+            "predictive_values": results.predictive_values(),
         }.items():
             tables[name] += [{"group": group, **row} for row in rows]
+    tables["learning_curve"] += [
+        {"group": primary[0], "method": primary[1], **row}
+        for row in folder.learning_curve(predictions[primary[0]][primary[1]].classes)
+    ]
     for name, values in folder.observations.covariates.items():
         tables["covariates"] += [{"covariate": name, **row} for row in covariate_rows(folder.study, values)]
     tables["not_validated"] += [

@@ -15,6 +15,7 @@ class ValidateSettings:
     num_permutations: int
     permutation_seeds: int
     significance: float
+    ppv_prevalences: tuple[float, ...]
 
     def __post_init__(self) -> None:
         choices = [method.name for method in METHODS if method.can_be_primary]
@@ -24,5 +25,7 @@ class ValidateSettings:
             raise ValueError("--num-permutations must be from 199 to 99999")
         if self.permutation_seeds < 1:
             raise ValueError("--permutation-seeds must be 1 or more")
+        if not all(0 < share < 1 for share in self.ppv_prevalences):
+            raise ValueError("--ppv-prevalences must be shares above 0 and below 1, such as 0.05,0.2")
         if not 1 / (self.num_permutations + 1) <= self.significance < 0.5:
             raise ValueError("--significance must be below 0.5, and at least 1 / (--num-permutations + 1)")

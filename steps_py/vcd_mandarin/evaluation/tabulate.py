@@ -8,14 +8,18 @@ from statistics import NormalDist
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.dataset.measures import readable_measures
 from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.dataset.study import Roster, Study
 from vcd_mandarin.evaluation import matching, metrics, rivals
 from vcd_mandarin.evaluation.cross_validation import OutOfFold, choose_best_phoneme, predict_majority
+from vcd_mandarin.evaluation.differences import difference_rows
+from vcd_mandarin.evaluation.predictive_values import predictive_rows
 from vcd_mandarin.evaluation.settings import ValidateSettings
 from vcd_mandarin.evaluation.shuffles import Design, p_value
 from vcd_mandarin.methods.registry import BEST_PHONEME, MAJORITY, MEAN_MFCC, RECOMMENDED, Kind, method_named
 from vcd_mandarin.protocol.scores import ABSENT, GroupScores
+from vcd_mandarin.tables import Row
 
 Rows = Iterator[dict[str, object]]
 _POWER = 0.8
@@ -203,6 +207,17 @@ class GroupResults:
                 "detectable_gain": gain.error
                 * (NormalDist().inv_cdf(1 - level) + NormalDist().inv_cdf(_POWER)),
             }
+
+    def differences(self) -> Iterator[Row]:
+        named = [str(row["phoneme"]) for row in self.phoneme_evidence() if row["named"] == "yes"]
+        measures = readable_measures(self.observations.blocks, self.phonemes if named else ())
+        return difference_rows(self.study, measures, named, self._settings.significance)
+
+    def predictive_values(self) -> Rows:
+        if (method := self._settings.primary_method) in self.predictions:
+            truth, predicted = self._scored(method), self.predictions[method].classes
+            for row in predictive_rows(truth, predicted, self.study.classes, self._settings.ppv_prevalences):
+                yield {"method": method, **row}
 
     def position_evidence(self) -> Rows:
         if MEAN_MFCC not in self.predictions:

@@ -25,7 +25,7 @@ EXTRACTORS = (
     Extractor("profile", 1, profile.extract, on_copies=True),
     Extractor("vowel", 1, vowel.extract, (VOWEL,), on_copies=True),
     Extractor("background", 1, background.extract, TASKS),
-    Extractor("spectrum", 1, spectrum.extract),
+    Extractor("spectrum", 1, spectrum.extract, TASKS),
 )
 
 

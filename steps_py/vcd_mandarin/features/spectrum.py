@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.dataset.blocks import Block
+from vcd_mandarin.dataset.manifest import SPEECH
 from vcd_mandarin.features.recording import Recording
 from vcd_mandarin.features.voice import RATE
 
@@ -16,19 +17,19 @@ BANDS = tuple(str(round((band + 0.5) * RATE / 2 / _NUM_BANDS)) for band in range
 
 
 def extract(recording: Recording) -> dict[str, Block]:
-    """Each band's share of the energy, in dB: over all the speech, and within each phone."""
+    """Each band's share of the energy, in dB: over all the voice, and within each phone of speech."""
     starts = np.rint(np.flatnonzero(recording.is_speech) * recording.shift * RATE).astype(int)
     padded = np.pad(recording.samples.astype(np.float32), (0, _WIDTH))
     frames = sliding_window_view(padded, _WIDTH)[np.minimum(starts, len(recording.samples))]
     frames -= frames.mean(axis=1, keepdims=True)
     spectra = np.fft.rfft(frames * np.hanning(_WIDTH).astype(np.float32))[:, :-1]
     power = (spectra.real**2 + spectra.imag**2).reshape(-1, _NUM_BANDS, _BINS_PER_BAND).sum(axis=2)
-    phones = recording.parts["phone"]
     whole = power.mean(axis=0, dtype=np.float64) if len(power) else np.full(_NUM_BANDS, np.nan)
-    return {
-        "spectrum_speech": Block(BANDS, _shares_in_db(whole)),
-        "spectrum_by_phone": Block(BANDS, _shares_in_db(phones.pool(power)), phones.names),
-    }
+    blocks = {f"spectrum_{recording.task}": Block(BANDS, _shares_in_db(whole))}
+    if recording.task == SPEECH:
+        phones = recording.parts["phone"]
+        blocks["spectrum_by_phone"] = Block(BANDS, _shares_in_db(phones.pool(power)), phones.names)
+    return blocks
 
 
 def _shares_in_db(power: Floats) -> Floats:
