@@ -2,6 +2,7 @@ import csv
 import json
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import parselmouth
@@ -14,11 +15,12 @@ from tools import kokoro
 from vcd_mandarin.demo.cohort import CLASSES, PLANTED, draw_patients, simulate
 from vcd_mandarin.demo.readings import load_audio, load_readings
 from vcd_mandarin.demo.voice import change_voice, change_voice_during
+from vcd_mandarin.features.background import COLUMNS, measure_background
 from vcd_mandarin.script.parsing import read_script
 
 FOLDER = ROOT / "resources/demo"
 READINGS = load_readings(FOLDER)
-PATIENTS = draw_patients(READINGS, len(READINGS), atypical=0.25)
+PATIENTS = draw_patients(READINGS, len(READINGS), atypical=0.22)
 
 
 def make_demo(*arguments, check=True):
@@ -83,10 +85,21 @@ def test_cohort_can_be_larger_than_the_number_of_voices():
     assert lengths == pytest.approx([1, 1 / 1.02, 1.02], abs=1e-4)
 
 
-def test_a_quarter_of_each_class_is_atypical_and_none_on_request():
+def test_each_class_has_as_many_atypical_patients_and_none_on_request():
     atypical = Counter(each.diagnosis for each in PATIENTS if each.quality != CLASSES[each.diagnosis])
-    assert list(atypical.values()) == [8] * 3
+    assert list(atypical.values()) == [7] * 3
     assert all(each.quality == CLASSES[each.diagnosis] for each in draw_patients(READINGS, 96, atypical=0))
+
+
+def test_the_same_room_measures_alike_whatever_the_class():
+    samples = load_audio(FOLDER, READINGS[1])
+    voices = (simulate(replace(PATIENTS[1], quality=quality), samples) for quality in CLASSES.values())
+    found = [
+        dict(zip(COLUMNS, measure_background(2**15 * voice, has_pauses=True), strict=True))
+        for voice in voices
+    ]
+    for name in ("noise_db", "noise_tilt_db", "low_frequency_db"):
+        assert np.ptp([each[name] for each in found]) < 1, name
 
 
 def test_readings_are_of_the_default_script():

@@ -13,7 +13,7 @@ from vcd_mandarin.tables import write_text
 _NOT_FEATURE_SETTINGS = {"config", "output-format", "utt2spk", "vtln-map", "write-utt2dur", "min-duration"}
 
 
-def make_demo(out: Path, *, nj: Count = 1, patients: Count | None = None, atypical: float = 0.25) -> None:
+def make_demo(out: Path, *, nj: Count = 1, patients: Count | None = None, atypical: float = 0.22) -> None:
     """Writes a simulated cohort: OUT/audio/, OUT/labels.csv, and OUT/SIMULATED, which says what was planted.
 
     The result is the same on every run. There is one patient for each synthetic voice; more --patients

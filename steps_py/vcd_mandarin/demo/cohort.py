@@ -19,7 +19,7 @@ CLASSES = {
 _SEVERITIES = (0.7, 1.3)
 # How much of a patient's voice quality is heard throughout the reading. With more tilt or breath noise, the
 # whole recording's mean MFCC would do so well that no phoneme could be shown to beat it.
-_THROUGHOUT = Quality(tilt=0.07, aspiration=0.03, roughness=0.3)
+_THROUGHOUT = Quality(tilt=0.03, aspiration=0.01, roughness=0.25)
 # How much of an atypical patient's voice quality is another class's.
 _BORROWED = (0.4, 1.0)
 _AGES = (25, 75)

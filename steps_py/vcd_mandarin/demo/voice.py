@@ -12,6 +12,7 @@ _FADE_SECONDS = 0.02
 # FFTs are quick at multiples of this, and the padding keeps a filter's tail from wrapping round.
 _FFT_STEP = 2**15
 _ENVELOPE_SAMPLES = 320
+_LOW_CUT_HZ = (62, 80)
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,10 @@ def record(samples: Floats, rng: np.random.Generator) -> Floats:
     """`samples` through a random microphone, with room noise 28 to 40 dB down, at a random level."""
     bands = np.geomspace(80, SAMPLE_RATE / 2, 14)
     gains_db = rng.normal(0, 1.5, len(bands))
-    heard = _filter(samples, lambda hz: 10 ** (np.interp(hz, bands, gains_db) / 20))
+    # Without a low cut, a rough voice's rumble would pass for a difference between the recorders.
+    heard = _filter(
+        samples, lambda hz: 10 ** (np.interp(hz, bands, gains_db) / 20) * np.interp(hz, _LOW_CUT_HZ, (0, 1))
+    )
     room = _noise(len(heard), lambda hz: 1 / np.sqrt(hz + 100), rng)
     heard = heard / rms(heard) + room * 10 ** (-rng.uniform(28, 40) / 20)
     return np.asarray(heard * 10 ** (-rng.uniform(27, 33) / 20))
