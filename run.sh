@@ -14,6 +14,7 @@
 #   --clinical-inputs A,B  columns, such as VHI, to validate alone and with the voice
 #   --task speech|vowel  what every recording holds, if the sheet has no task column (default: speech)
 #   --channel N          the microphone's channel, where a file's channels differ
+#   --measures false     skip Praat's measures of speech, which no default method needs
 #   --conf-dir C         settings that override conf/ (default: the work folder's conf/)
 #   --num-seeds K        repeats of the cross-validation (default: conf/protocol.conf)
 #   --language L         en, zh-TW or zh-CN, for the summary, the report and the model's card
@@ -43,12 +44,12 @@ local=$VCD_ROOT/local
 
 # Options that are left empty take the remembered value, or else the default.
 name='' audio_dir='' labels='' data_dir='' utt2class='' from_dir='' covariates='' channel=''
-script='' model_dir='' conf_dir='' num_seeds='' language=''
+script='' model_dir='' conf_dir='' num_seeds='' measures='' language=''
 work_dir=. again='' stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
 declare_cohort_options
 
 parse_options "name audio_dir labels data_dir utt2class covariates channel script model_dir conf_dir
-  num_seeds language work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
+  num_seeds measures language work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
 open_run
 jobs=(--nj "$nj" --cmd "$cmd")
 
@@ -89,10 +90,14 @@ if in_stage 2 "phonetic posteriorgrams"; then
 fi
 
 if in_stage 3 "align, and pool by phoneme"; then
-  "$local/pool.sh" "${jobs[@]}" --conf-dir "$conf_dir" --script "$exp/script.json" \
+  "$local/pool.sh" "${jobs[@]}" --conf-dir "$conf_dir" --script "$exp/script.json" --measures="$measures" \
     "$data" "$exp/ppg" "$exp/aligned"
   log "Learning what rooms and microphones change, from degraded copies"
   "$local/learn_conditions.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$data" "$exp/am" "$exp/aligned"
+fi
+
+if in_stage measures "Tabulating Praat's measures"; then
+  vcd_step write-measures "$data" "$exp/aligned" "$exp/results"
 fi
 
 if in_stage 4 "the paper's protocol"; then

@@ -4,13 +4,14 @@
 # Usage: local/pool.sh [--nj J] [--cmd CMD] [--conf-dir C] [options] DATA_DIR PPG_DIR OUT_DIR
 #   --script JSON      what `vcd_step read-script` wrote (default: no script)
 #   --extractors A,B   only these of features/registry.py (default: all)
+#   --measures false   skip Praat's measures of speech (default: pool.conf)
 #
 # `vcd_step pool --help` lists the archives that OUT_DIR gets. Follow it with local/learn_conditions.sh.
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/common.sh"
 
-nj=$(num_cores) cmd=$train_cmd conf_dir=$VCD_ROOT/conf script=/dev/null extractors=
-parse_options "nj cmd conf_dir script extractors" "$@"
+nj=$(num_cores) cmd=$train_cmd conf_dir=$VCD_ROOT/conf script=/dev/null extractors='' measures=''
+parse_options "nj cmd conf_dir script extractors measures" "$@"
 ((${#positional[@]} == 3)) || usage_error "expected DATA_DIR PPG_DIR OUT_DIR"
 data=${positional[0]} ppg=${positional[1]} dir=${positional[2]}
 
@@ -22,7 +23,7 @@ cat -- "$ppg/frame_shift" >"$dir/ppg_shift"
 cat -- "$data/frame_shift" >"$dir/frame_shift"
 { [[ ! -f $data/utt2task ]] || cat -- "$data/utt2task"; } >"$dir/utt2task" # without it, all is speech
 echo "$extractors" >"$dir/extractors"
-vcd_step copy-conf -- "$conf_dir" pool.conf "$dir"
+vcd_step copy-conf ${measures:+"--set=measures=$measures"} -- "$conf_dir" pool.conf "$dir"
 for table in "$data/feats.scp" "$ppg/ppg.scp" "$data/wav.scp"; do
   num_jobs=$(vcd_step split-scp -- "$table" "$nj" "$dir" "$(basename -- "$table" .scp)")
 done

@@ -10,6 +10,7 @@ open_run() {
   require_number stop_stage 0 7
   [[ -z $stage ]] || require_number stage 0 "$stop_stage"
   [[ -z $num_seeds ]] || require_number num_seeds 1
+  [[ $measures =~ ^(true|false|)$ ]] || usage_error "--measures must be true or false, not \"$measures\""
   [[ -z $channel ]] || require_number channel 1
   [[ -n $name || -z $audio_dir$data_dir ]] || usage_error "give the study a --name"
   use_language

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from vcd_mandarin.cli import Assignment
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.tables import read_keyed, write_keyed
 
@@ -32,11 +33,11 @@ def merge_scp(parts: Sequence[Path], *, keys: Path, out: Path) -> None:
     scp_parts.merge_scp(parts, list(read_keyed(keys)), out)
 
 
-def copy_conf(conf_dir: Path, file: str, dir: Path) -> None:
-    """Writes DIR/FILE with the values in force: the recipe's conf/FILE, overridden by CONF_DIR/FILE."""
+def copy_conf(conf_dir: Path, file: str, dir: Path, *, set: Sequence[Assignment] = ()) -> None:
+    """Writes DIR/FILE with the values in force: the recipe's conf/FILE, then CONF_DIR/FILE, then --set."""
     from vcd_mandarin.settings import values_in_force, write_conf
 
-    write_conf(dir / file, values_in_force(file, conf_dir))
+    write_conf(dir / file, values_in_force(file, conf_dir) | dict(set))
 
 
 def show_progress(file: Path, *, total: int, owner: int, label: str = "") -> None:

@@ -1,6 +1,7 @@
 """Stage 3: alignment and pooling, for local/pool.sh."""
 
 import json
+import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,7 +11,7 @@ from vcd_mandarin.cli import Count
 from vcd_mandarin.dataset.manifest import SPEECH
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.script.text import load_script
-from vcd_mandarin.tables import read_keyed, read_tsv, write_json, write_keyed, write_text, write_tsv
+from vcd_mandarin.tables import marked, read_keyed, read_tsv, write_json, write_keyed, write_text, write_tsv
 
 _OUTPUTS = {
     "ali": "the phone id of each MFCC frame",
@@ -163,3 +164,27 @@ def write_shifts(copies_dir: Path, aligned_dir: Path) -> None:
         for name in read_index(copies_dir)
     }
     np.savez(aligned_dir / SHIFTS, allow_pickle=False, **shifts)
+
+
+def write_measures(data_dir: Path, aligned_dir: Path, results_dir: Path) -> None:
+    """Writes Praat's measures of each recording to DATA_DIR/measures.tsv, and links RESULTS_DIR's to it.
+
+    The table stays among the private files, since whoever has a recording could measure it and find its row.
+    """
+    from vcd_mandarin.dataset.manifest import read_manifest
+    from vcd_mandarin.dataset.storage import read_arrays, read_index
+    from vcd_mandarin.features.clinical import COLUMNS
+
+    measures = {
+        utterance: dict(zip(layout["columns"], values.tolist(), strict=True))
+        for name, layout in read_index(aligned_dir).items()
+        if name.startswith("praat_")
+        for utterance, values in read_arrays(aligned_dir, name).items()
+    }
+    tasks, empty = {row["utterance"]: row["task"] for row in read_manifest(data_dir)}, dict.fromkeys(COLUMNS)
+    rows = [{"utterance": key, "task": task, **empty, **measures.get(key, {})} for key, task in tasks.items()]
+    table, link = data_dir.resolve() / "measures.tsv", results_dir.resolve() / "measures.tsv"
+    write_tsv(table, marked(rows, (data_dir / "SIMULATED").exists()))
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(os.path.relpath(table, link.parent))

@@ -35,7 +35,7 @@ def measure_vowel(samples: Floats) -> dict[str, float]:
     return _measure_periods(sound, pitch) | _measure_noise(middle, floor)
 
 
-def measure_speech(samples: Floats) -> dict[str, float]:
+def measure_speech(samples: Floats, count_syllables: bool = True) -> dict[str, float]:
     """On its voiced parts, which are joined for HNR and CPPS."""
     if len(samples) < _MIN_SECONDS * RATE:
         return {}
@@ -45,7 +45,8 @@ def measure_speech(samples: Floats) -> dict[str, float]:
         return {}
     starts = np.rint((pitch.xs() - _STEP / 2) * RATE).astype(int)[_is_voiced(pitch)]
     voiced = np.concatenate([samples[start : start + round(_STEP * RATE)] for start in starts])
-    return periods | _measure_noise(voiced, floor) | {"syllables_per_s": _syllable_rate(sound, pitch)}
+    rate = {"syllables_per_s": _syllable_rate(sound, pitch)} if count_syllables else {}
+    return periods | _measure_noise(voiced, floor) | rate
 
 
 def _sound(samples: Floats) -> parselmouth.Sound:

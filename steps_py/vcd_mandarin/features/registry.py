@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.manifest import SPEECH, TASKS, VOWEL
-from vcd_mandarin.features import background, pooled, profile, spectrum, vowel
+from vcd_mandarin.features import background, clinical, pooled, profile, spectrum, vowel
 from vcd_mandarin.features.recording import Recording
 
 
@@ -24,6 +24,8 @@ EXTRACTORS = (
     Extractor("pooled", 1, pooled.extract),
     Extractor("profile", 1, profile.extract, on_copies=True),
     Extractor("vowel", 1, vowel.extract, (VOWEL,), on_copies=True),
+    Extractor("praat_speech", 1, clinical.extract_speech),
+    Extractor("praat_vowel", 1, clinical.extract_vowel, (VOWEL,)),
     Extractor("background", 1, background.extract, TASKS),
     Extractor("spectrum", 1, spectrum.extract, TASKS),
 )

@@ -11,6 +11,7 @@ class PoolSettings:
     frame_labels: Literal["ppg", "script"]
     pooling: Literal["mean", "posterior"]
     min_agreement: float
+    measures: bool
     copy_seconds: float
     min_copies: int
 

@@ -71,6 +71,9 @@ STAGES = {
         reads=("exp/mfcc", "exp/ppg", "exp/am", "exp/script.json", "data/utt2task"),
         conf=("pool.conf",),
     ),
+    "measures": Stage(
+        3, ("data/measures.tsv", "exp/results/measures.tsv"), reads=("exp/aligned",), replaces_itself=True
+    ),
     "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",)),
     "5": Stage(
         5,
