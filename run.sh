@@ -52,14 +52,15 @@ parse_options "name audio_dir labels data_dir utt2class covariates channel scrip
   num_seeds measures language work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
 open_run
 jobs=(--nj "$nj" --cmd "$cmd")
+as_flags cohort_flags --set= "${cohort_options[@]}"
+as_flags model_flags -- "${model_options[@]}"
 
 if in_stage 0 "check the sheet and the audio"; then
   if [[ -z $audio_dir$data_dir ]]; then
     vcd_step make-demo --nj "$nj" "$data/simulated"
     audio_dir=$data/simulated/audio labels=$data/simulated/labels.csv
   fi
-  given --set= "${cohort_options[@]}"
-  vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${flags[@]}" \
+  vcd_step prepare-data --nj "$nj" --conf-dir "$conf_dir" "${cohort_flags[@]}" \
     --audio-dir="$audio_dir" --labels="$labels" --covariates="$covariates" --channel="$channel" \
     --data-dir="$data_dir" --utt2class="$utt2class" --from-dir="$from_dir" \
     --sources "$exp/state/sources" "$data"
@@ -69,8 +70,7 @@ if in_stage 0 "check the sheet and the audio"; then
 fi
 
 if in_stage am "Importing the acoustic model"; then
-  given -- "${model_options[@]}"
-  "$local/import_am.sh" "${flags[@]}" --sources "$exp/state/sources" "$model_dir" "$exp/am"
+  "$local/import_am.sh" "${model_flags[@]}" --sources "$exp/state/sources" "$model_dir" "$exp/am"
 fi
 
 if in_stage script "Reading the script"; then

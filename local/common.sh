@@ -85,14 +85,17 @@ use_language() {
   export VCD_LANGUAGE=$language
 }
 
-# given PREFIX NAME... sets the array `flags` to "PREFIXname=value" for each of those options that is set.
-given() {
-  local option
-  flags=()
-  for option in "${@:2}"; do
-    [[ -z ${!option:-} ]] || flags+=("$1${option//_/-}=${!option}")
+# as_flags ARRAY PREFIX NAME... fills ARRAY with "PREFIXname=value" for each of those options that is set.
+as_flags() {
+  local -n _flags=$1
+  local _option
+  _flags=()
+  for _option in "${@:3}"; do
+    [[ -z ${!_option:-} ]] || _flags+=("$2${_option//_/-}=${!_option}")
   done
 }
+# shellcheck disable=SC2034  # the scripts fill and read them
+model_flags=() cohort_flags=()
 
 # The options that say how to read an acoustic model; local/import_am.sh explains them.
 model_options=(pitch feature_config ivector_extractor tree_dir phones lexicon use_xent_output)

@@ -21,7 +21,7 @@ parse_options "${model_options[*]} sources" "$@"
 [[ $pitch =~ ^(none|offline|online)?$ ]] || usage_error "--pitch must be none, offline or online"
 [[ $use_xent_output =~ ^(true|false)?$ ]] || usage_error "--use-xent-output must be true or false"
 model=${positional[0]} out=${positional[1]%/}
-given -- "${model_options[@]}"
+as_flags model_flags -- "${model_options[@]}"
 
 [[ ! $model -ef $out ]] || die "OUT_DIR must not be the model's own folder, $model."
 if [[ -e $out && ! -f $out/network.raw && -n $(ls -A -- "$out") ]]; then
@@ -75,7 +75,7 @@ import_kaldi_model() {
   local graph
   vcd_step ppg-find-network -- "$model" "$work/input/final.mdl"
   kaldi final.mdl nnet3-am-info input/final.mdl >"$work/network.txt"
-  vcd_step ppg-read-layout "${flags[@]}" -- "$model" "$work"
+  vcd_step ppg-read-layout "${model_flags[@]}" -- "$model" "$work"
 
   kaldi final.mdl list_transitions input/final.mdl >"$work/transitions.txt"
   kaldi "the i-vector extractor or CMVN statistics" measure_dimensions >"$work/dimensions.txt"
@@ -95,7 +95,7 @@ import_kaldi_model() {
 }
 
 if [[ -f $model/network.raw ]]; then
-  ((${#flags[@]} == 0)) || usage_error "$model is already imported, so ${flags[0]%%=*} cannot change it"
+  ((${#model_flags[@]} == 0)) || usage_error "$model is already imported, so ${model_flags[0]%%=*} cannot change it"
   vcd_step ppg-copy-form -- "$model" "$work/model" >"$work/sources"
 else
   import_kaldi_model

@@ -19,7 +19,7 @@ parse_options "nj cmd ${model_options[*]}" "$@"
 ((${#positional[@]} == 3)) || usage_error "expected DATA_DIR MODEL_DIR OUT_DIR"
 require_number nj 1
 data=${positional[0]} model=${positional[1]} out=${positional[2]}
-given -- "${model_options[@]}"
+as_flags model_flags -- "${model_options[@]}"
 
 [[ -f $data/wav.scp ]] || die "$data is not a Kaldi data directory: it has no wav.scp."
 [[ ! $out -ef $data && ! $out -ef $model ]] || die "OUT_DIR must be neither the data's folder nor the model's."
@@ -31,8 +31,8 @@ work=$out/ppg_work
 rm -rf -- "$work"
 mkdir -p -- "$work"
 at_exit rm -rf -- "$work"
-if [[ ! -f $model/network.raw ]] || ((${#flags[@]})); then
-  VCD_COMMAND=${VCD_COMMAND:-$0} "$VCD_ROOT/local/import_am.sh" "${flags[@]}" -- "$model" "$work/imported"
+if [[ ! -f $model/network.raw ]] || ((${#model_flags[@]})); then
+  VCD_COMMAND=${VCD_COMMAND:-$0} "$VCD_ROOT/local/import_am.sh" "${model_flags[@]}" -- "$model" "$work/imported"
   model=$work/imported
 fi
 

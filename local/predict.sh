@@ -44,8 +44,8 @@ cp -- "$model/conf/classes.conf" "$work/conf/"
 for file in cohort.conf classes.conf; do
   [[ -z $conf_dir || ! -f $conf_dir/$file ]] || cp -f -- "$conf_dir/$file" "$work/conf/"
 done
-given --set= "${cohort_options[@]}"
-vcd_step prepare-audio --nj "$nj" --conf-dir="$work/conf" --labels="$labels" --channel="$channel" "${flags[@]}" \
+as_flags cohort_flags --set= "${cohort_options[@]}"
+vcd_step prepare-audio --nj "$nj" --conf-dir="$work/conf" --labels="$labels" --channel="$channel" "${cohort_flags[@]}" \
   --usual-task="$usual_task" -- "$work/data" "${positional[@]:1}"
 
 if [[ -s $work/data/wav.scp ]]; then

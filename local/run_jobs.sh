@@ -62,7 +62,13 @@ write_path_sh() {
   for variable in VCD_DEPS VCD_PYTHON KALDI_ROOT LD_LIBRARY_PATH OPENBLAS_CORETYPE MKL_CBWR; do
     [[ -z ${!variable:-} ]] || printf 'export %s=%q\n' "$variable" "${!variable}"
   done
-  printf 'unset VCD_WORKER\n. %q\n' "$VCD_ROOT/path.sh"
+  printf '. %q\n' "$VCD_ROOT/path.sh"
+  # A lone job on this machine can use the worker, unless that is busy with the bar.
+  if [[ ${launcher[0]} == */run_local.sh ]] && ((nj == 1 && progress <= 1)); then
+    printf '. %q\nstep_log=%q\n' "$VCD_ROOT/local/worker.sh" "$PWD/log/$name.1.log"
+  else
+    echo "unset VCD_WORKER"
+  fi
 }
 
 # The queue scripts cancel their jobs on a signal, but overlook one that comes while they submit or poll.

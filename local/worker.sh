@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # Sourced by common.sh. After start_worker, one Python does every vcd_step of this script and of the scripts
-# that it calls, one at a time, so that each library is loaded once. Jobs start their own.
+# that it calls, one at a time, so that each library is loaded once. Parallel jobs start their own.
 # Such a step gets the caller's arguments and folder, but no standard input and no newly exported variable.
+
+step_log='' # where the steps' messages go, if not to the worker's standard error
 
 start_worker() {
   [[ -z ${VCD_WORKER:-} ]] || return 0
@@ -27,7 +29,7 @@ vcd_step() {
     return
   fi
   [[ ! -t 1 || ! -t 2 ]] || on_terminal=yes
-  printf '%s\0' $(($# + 2)) "$PWD" "$on_terminal" "$@" >&6
+  printf '%s\0' $(($# + 3)) "$PWD" "$on_terminal" "$step_log" "$@" >&6
   if ! { read -r -d '' status && IFS= read -r -d '' output; } <&7; then
     echo "error: Python ended during $1. If it gave no cause, it may have run out of memory." >&2
     return 1

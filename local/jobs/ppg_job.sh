@@ -6,8 +6,6 @@ set -euo pipefail
 . ./path.sh
 job=$1
 cd ppg_work
-# The network allocates the same large matrices for each batch; glibc should keep them between batches.
-export MALLOC_MMAP_THRESHOLD_=$((1 << 28)) MALLOC_TRIM_THRESHOLD_=$((1 << 29))
 
 # The lists arrive on descriptors, because commands in wav.scp run in the caller's folder and may read stdin.
 read_audio() {
@@ -29,7 +27,7 @@ spectrum() {
 downsample_for() {
   local rate
   rate=$(sed -n 's/^--sample-frequency=//p' "$1")
-  if [[ $(<rates) == "${rate:=16000}" ]]; then cat; else vcd_step ppg-downsample "$rate"; fi
+  if [[ $(<rates) == "${rate:=16000}" ]]; then cat; else VCD_WORKER='' vcd_step ppg-downsample "$rate"; fi
 }
 
 pitch() {
@@ -73,12 +71,15 @@ normalised() {
 }
 
 features "ark,scp:feats.$job.ark,feats.$job.scp"
-inputs=(ark:-)
+normalised "scp:feats.$job.scp" >"input.$job.ark"
+inputs=("--inputs=ark:ppg_work/input.$job.ark")
 if [[ -f conf/ivector.conf ]]; then
   ivectors "ark:ivectors.$job.ark"
-  inputs+=("ark:ivectors.$job.ark")
+  inputs+=("--inputs=ark:ppg_work/ivectors.$job.ark")
 fi
-normalised "scp:feats.$job.scp" |
-  vcd_step ppg-batch-features model "${inputs[@]}" |
-  nnet3-compute-from-egs --use-gpu=no model/network.raw ark:- ark:- |
-  (cd .. && vcd_step ppg-phone-posteriors --progress progress ppg_work/model ark:- "ark,scp:ppg.$job.ark,ppg.$job.scp")
+
+cd ..
+# The network allocates the same large matrices for each batch; glibc should keep them between batches.
+vcd_step ppg-posteriors --progress progress "${inputs[@]}" -- ppg_work/model "ark,scp:ppg.$job.ark,ppg.$job.scp" \
+  env MALLOC_MMAP_THRESHOLD_=$((1 << 28)) MALLOC_TRIM_THRESHOLD_=$((1 << 29)) \
+  nnet3-compute-from-egs --use-gpu=no ppg_work/model/network.raw ark:- ark:-

@@ -13,7 +13,8 @@ shift
 run_one() {
   local job=$1 log_file=${2//JOB/$1} status=0
   shift 2
-  "${@//JOB/$job}" >"$log_file" 2>&1 </dev/null || status=$?
+  : >"$log_file"
+  "${@//JOB/$job}" >>"$log_file" 2>&1 </dev/null || status=$?
   echo "# Ended (code $status)" >>"$log_file"
   return $((status > 0))
 }

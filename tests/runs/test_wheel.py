@@ -39,7 +39,7 @@ def test_the_command_runs_and_predicts_without_writing_into_the_install(venv, sm
     command("run", "--name", "tiny", *tiny.inputs)
 
     assert {row["seed"] for row in tsv(tmp_path / "exp/tiny/results/folds.tsv")} == {"0", "1"}
-    assert str(venv) in (tmp_path / "exp/tiny/mfcc/path.sh").read_text().splitlines()[-1]
+    assert str(venv) in (tmp_path / "exp/tiny/mfcc/path.sh").read_text().split("\n. ")[1]
     assert (tmp_path / "exp/tiny/report.html").exists()
     assert command("predict", "exp/tiny/model", tiny.audio).stdout.count("\n") == 13
     assert "--audio-dir" in command("run", "--help").stdout

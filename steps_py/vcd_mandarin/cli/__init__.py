@@ -16,7 +16,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 COMMANDS = {
     "data": "make-demo prepare-data prepare-audio mfcc-conf",
     "am": "ppg-find-network ppg-read-layout ppg-write-form ppg-copy-form read-script",
-    "ppg": "ppg-prepare-jobs ppg-downsample ppg-batch-features ppg-phone-posteriors",
+    "ppg": "ppg-prepare-jobs ppg-downsample ppg-posteriors",
     "pool": "pool pool-merge write-copies write-shifts write-measures",
     "sweep": "sweep-plan sweep-job sweep-collect",
     "validate": "check-primary validate-plan validate-job validate-collect",

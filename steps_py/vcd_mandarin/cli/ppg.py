@@ -5,6 +5,8 @@ import shutil
 import sys
 import wave
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -103,37 +105,26 @@ def _resampled(wav: bytes, rate: int) -> bytes:
     return result.getvalue()
 
 
-def ppg_batch_features(model: Path, features: str, ivectors: str | None = None) -> None:
-    """Writes the network's input to standard output, as an archive for nnet3-compute-from-egs.
+def ppg_posteriors(
+    model: Path, ppgs: str, network: Sequence[str], *, inputs: Sequence[str], progress: Path | None = None
+) -> None:
+    """Writes a posteriorgram per recording to the wspecifier PPGS.
 
-    A recording can take several entries. Their key is FRAMES:ID, where FRAMES is its number of output frames.
+    NETWORK is a command that answers nnet3's examples on its standard input. --inputs is the rspecifier of
+    the features, and is given again for i-vectors.
     """
-    from vcd_mandarin.archives import read_in_step
-    from vcd_mandarin.ppg.batches import make_batches
-    from vcd_mandarin.ppg.examples import encode_example
-    from vcd_mandarin.ppg.form import load_info
-
-    info = load_info(model)
-    period = int(info.settings.get("ivector", {}).get("ivector-period", 0))
-    for key, (matrix, *vectors) in read_in_step(*filter(None, [features, ivectors])):
-        frames = info.chunking.output_frames(len(matrix))
-        for batch in make_batches(matrix, vectors[0] if vectors else None, period, info.chunking):
-            sys.stdout.buffer.write(encode_example(f"{frames}:{key}", batch))
-
-
-def ppg_phone_posteriors(model: Path, outputs: str, ppgs: str, *, progress: Path | None = None) -> None:
-    """Turns the network's output for ppg-batch-features' entries into one posteriorgram per recording."""
     import kaldiio
     import numpy as np
 
     from vcd_mandarin.ppg.form import load_info
+    from vcd_mandarin.ppg.forward import network_outputs
     from vcd_mandarin.ppg.graph import Graph
     from vcd_mandarin.ppg.posteriors import first_frames, from_log_posteriors, to_phones
     from vcd_mandarin.progress import report_progress
 
-    shares = np.load(model / "pdf_to_phone.npy")
+    info, shares = load_info(model), np.load(model / "pdf_to_phone.npy")
     to_pdfs = from_log_posteriors
-    if load_info(model).output == "denominator":
+    if info.output == "denominator":
         # Loading numba takes longer than a whole recording does with other models.
         from vcd_mandarin.ppg.denominator import Denominator
 
@@ -143,8 +134,8 @@ def ppg_phone_posteriors(model: Path, outputs: str, ppgs: str, *, progress: Path
             raise UserError(f"{model / 'den.npz'} does not fit the network; import the model again")
         to_pdfs = Denominator(graph, len(shares)).occupancy
 
-    with kaldiio.WriteHelper(ppgs) as write:
-        for entry, parts in groupby(kaldiio.ReadHelper(outputs), itemgetter(0)):
+    with kaldiio.WriteHelper(ppgs) as write, closing(network_outputs(network, inputs, info)) as outputs:
+        for entry, parts in groupby(outputs, itemgetter(0)):
             frames, key = entry.split(":", 1)
             pieces = to_pdfs(first_frames((part for _, part in parts), int(frames), len(shares)))
             try:
