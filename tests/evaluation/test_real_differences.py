@@ -12,9 +12,9 @@ from vcd_mandarin.demo.cohort import PLANTED
 from vcd_mandarin.evaluation.differences import difference_rows
 
 PLANTED_DIRECTIONS = [
-    ("simulated_breathy", "tilt", -1),
     ("simulated_breathy", "harmonicity_high", -1),
     ("simulated_pressed", "tilt", 1),
+    ("simulated_pressed", "harmonicity_mid", 1),
     ("simulated_rough", "harmonicity_low", -1),
 ]
 
@@ -46,13 +46,18 @@ def test_the_table_has_the_whole_recording_and_exactly_the_named_phonemes(small_
     assert {"group", "part", "measure", "class", "mean", "sd", "effect", "p_adjusted"} <= set(rows[0])
 
 
-def test_the_mean_spectrum_shows_the_planted_tilt(demo):
+def test_the_mean_spectrum_shows_the_planted_tilt_and_breath_noise(demo):
     hertz, levels = spectrum_of(demo.observations.blocks, "speech", "ai2")
     heard = ~np.isnan(levels[:, 0])
     np.testing.assert_allclose(np.sum(10 ** (levels[heard] / 10), axis=1), 1, rtol=1e-4)
-    upper = levels[:, (hertz > 1500) & (hertz < 3000)].mean(axis=1)
-    breathy, pressed, rough = (np.nanmean(upper[demo.study.labels == label]) for label in range(3))
-    assert breathy + 1 < rough < pressed - 1
+
+    def by_class(bands):
+        return [np.nanmean(levels[demo.study.labels == label][:, bands]) for label in range(3)]
+
+    breathy, pressed, rough = by_class((hertz > 1500) & (hertz < 3000))
+    assert pressed > max(breathy, rough) + 2
+    breathy, pressed, rough = by_class(hertz > 5500)
+    assert breathy > rough + 5
 
 
 def test_real_men_and_women_differ_most_in_pitch(shared, tmp_path):

@@ -42,7 +42,7 @@ def test_each_class_gets_one_sentence_on_its_clearest_significant_difference(tmp
         "polyp: in ang3 (嗓 sǎng), harmonicity is 6 dB higher than in the other patients.",
     ]
     clearest, everything, meanings = difference_tables(results)
-    assert [line.values[1] for line in clearest.lines] == ["Energy at 1 to 5 kHz (dB)", "Harmonicity (dB)"]
+    assert [line.values[1] for line in clearest.lines] == ["Energy at 1 to 5 kHz, dB", "Harmonicity, dB"]
     assert (len(everything.lines), len(meanings.lines)) == (6, 3)
 
 

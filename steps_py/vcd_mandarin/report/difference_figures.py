@@ -107,6 +107,14 @@ def _distributions(panels: Sequence[tuple[str, str, ByClass]]) -> Figure:
     return figure
 
 
+def _gaps(classes: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """(classes, bands): each class's mean less the mean of the classes, and half of its 95% interval."""
+    centring = np.eye(len(classes)) - 1 / max(len(classes), 1)
+    means = [own.mean(axis=0) for own in classes]
+    margins = [stdtrit(len(own) - 1, 0.975) * own.std(axis=0, ddof=1) / np.sqrt(len(own)) for own in classes]
+    return centring @ np.array(means), np.sqrt(centring**2 @ np.square(margins))
+
+
 def _spectra(panels: Sequence[tuple[str, Floats, ByClass]]) -> Figure:
     names = [wrapped(name, 30) for name in panels[0][2]]
     figure = plotting.new_figure(3.7 + 0.17 * math.ceil(plotting.num_lines(names) / _ACROSS))
@@ -114,11 +122,9 @@ def _spectra(panels: Sequence[tuple[str, Floats, ByClass]]) -> Figure:
     lines = {}
     for (above, below), (title, hertz, spectra) in zip(grid.T, panels, strict=True):
         drawn = {place: own for place, own in enumerate(spectra.values()) if len(own) > 1}
-        for place, own in drawn.items():
+        for (place, own), gap, margin in zip(drawn.items(), *_gaps(list(drawn.values())), strict=True):
             colour, dashes = plotting.class_style(place)
             (lines[place],) = above.plot(hertz / 1000, own.mean(axis=0), color=colour, ls=dashes)
-            gap = own.mean(axis=0) - np.mean([each.mean(axis=0) for each in drawn.values()], axis=0)
-            margin = stdtrit(len(own) - 1, 0.975) * own.std(axis=0, ddof=1) / np.sqrt(len(own))
             below.plot(hertz / 1000, gap, color=colour, ls=dashes)
             below.fill_between(hertz / 1000, gap - margin, gap + margin, color=colour, alpha=0.15, lw=0)
         below.axhline(0, color=GREY, lw=0.6)

@@ -41,7 +41,7 @@ def part_title(results: Results, task: str, part: str) -> str:
 
 
 def measure_title(row: Record) -> str:
-    title = _("{measure:measure} ({unit:unit})", measure=row["measure"], unit=row["unit"])
+    title = _("{measure:measure}, {unit:unit}", measure=row["measure"], unit=row["unit"])
     return title[0].upper() + title[1:]
 
 
