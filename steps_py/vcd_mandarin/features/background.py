@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.manifest import SPEECH
+from vcd_mandarin.features.frames import power_spectra
 from vcd_mandarin.features.recording import Recording
 from vcd_mandarin.features.voice import RATE
 
@@ -52,12 +53,6 @@ def measure_background(samples: Floats, has_pauses: bool) -> Floats:
     return np.array(list(found.values()))
 
 
-def _power_spectra(frames: Floats) -> Floats:
-    centred = frames - frames.mean(axis=1, keepdims=True, dtype=np.float32)
-    spectra = np.fft.rfft(centred * np.hanning(frames.shape[1]).astype(np.float32))
-    return np.asarray(spectra.real**2 + spectra.imag**2 + 1e-3)
-
-
 def _band_powers(samples: Floats) -> Floats:
     """(frames, bands). Frames with 2 ms or more of digital silence are left out: that is no room's noise."""
     frames, powers = sliding_window_view(samples, _WIDTH)[::_HOP], []
@@ -65,7 +60,7 @@ def _band_powers(samples: Floats) -> Floats:
     for start in range(0, len(frames), _FRAMES_AT_ONCE):
         block = frames[start : start + _FRAMES_AT_ONCE]
         sounding = np.all(np.any(block.reshape(len(block), -1, 32), axis=2), axis=1)
-        powers.append(np.add.reduceat(_power_spectra(block[sounding]), bins[:-1], axis=1))
+        powers.append(np.add.reduceat(power_spectra(block[sounding]), bins[:-1], axis=1))
     return np.concatenate(powers)
 
 
@@ -90,7 +85,7 @@ def _pause_measures(bands: Floats, has_pauses: bool) -> dict[str, Any]:
 
 def _long_term_measures(samples: Floats) -> dict[str, Any]:
     frames = sliding_window_view(samples, _LONG_WIDTH)[:: _LONG_WIDTH // 2]
-    power = sum(_power_spectra(frames[start : start + 64]).sum(axis=0) for start in range(0, len(frames), 64))
+    power = sum(power_spectra(frames[start : start + 64]).sum(axis=0) for start in range(0, len(frames), 64))
     hertz = np.fft.rfftfreq(_LONG_WIDTH, 1 / RATE)
 
     def between(low: float, high: float) -> Floats:

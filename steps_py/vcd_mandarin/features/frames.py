@@ -1,4 +1,4 @@
-"""Pairs feature frames with posteriorgram frames."""
+"""Frames: their pairing with those of the posteriorgram, their silence and their spectra."""
 
 import numpy as np
 
@@ -23,3 +23,10 @@ def digital_silence(mfcc: Floats) -> Bools:
     is at least that low (C0 is -101 with 40 bands) and the rest are zero, whatever the settings.
     """
     return np.asarray((mfcc.min(axis=1) < -15) & ((np.abs(mfcc) > 0.01).sum(axis=1) == 1))
+
+
+def power_spectra(frames: Floats) -> Floats:
+    """(frames, bins) from (frames, samples) on the 16-bit scale, with a Hann window. No bin is 0."""
+    centred = frames - frames.mean(axis=1, keepdims=True, dtype=np.float32)
+    spectra = np.fft.rfft(centred * np.hanning(frames.shape[1]).astype(np.float32))
+    return np.asarray(spectra.real**2 + spectra.imag**2 + 1e-3)

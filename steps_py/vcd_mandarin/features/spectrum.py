@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from vcd_mandarin.arrays import Floats
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.manifest import SPEECH
+from vcd_mandarin.features.frames import power_spectra
 from vcd_mandarin.features.recording import Recording
 from vcd_mandarin.features.voice import RATE
 
@@ -21,9 +22,7 @@ def extract(recording: Recording) -> dict[str, Block]:
     starts = np.rint(np.flatnonzero(recording.is_speech) * recording.shift * RATE).astype(int)
     padded = np.pad(recording.samples.astype(np.float32), (0, _WIDTH))
     frames = sliding_window_view(padded, _WIDTH)[np.minimum(starts, len(recording.samples))]
-    frames -= frames.mean(axis=1, keepdims=True)
-    spectra = np.fft.rfft(frames * np.hanning(_WIDTH).astype(np.float32))[:, :-1]
-    power = (spectra.real**2 + spectra.imag**2).reshape(-1, _NUM_BANDS, _BINS_PER_BAND).sum(axis=2)
+    power = power_spectra(frames)[:, :-1].reshape(-1, _NUM_BANDS, _BINS_PER_BAND).sum(axis=2)
     whole = power.mean(axis=0, dtype=np.float64) if len(power) else np.full(_NUM_BANDS, np.nan)
     blocks = {f"spectrum_{recording.task}": Block(BANDS, _shares_in_db(whole))}
     if recording.task == SPEECH:
@@ -33,5 +32,4 @@ def extract(recording: Recording) -> dict[str, Block]:
 
 
 def _shares_in_db(power: Floats) -> Floats:
-    floored = power + 1e-9
-    return np.asarray(10 * np.log10(floored / floored.sum(axis=-1, keepdims=True)))
+    return np.asarray(10 * np.log10(power / power.sum(axis=-1, keepdims=True)))
