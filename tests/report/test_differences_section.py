@@ -80,5 +80,5 @@ def test_what_could_not_be_tested_is_not_called_no_difference(tmp_path):
     ],
 )
 def test_without_credit_it_names_another_cause_instead(tmp_path, options, cause):
-    (said,) = words(study(tmp_path, measure("tilt", {"palsy": -20, "polyp": -10}), **options))
+    (said,) = words(study(tmp_path, measure("tilt", {"palsy": -20, "polyp": -10}), credited=False, **options))
     assert f"could be the cause, such as {cause}" in said and "dB" not in said
