@@ -19,8 +19,8 @@ from benchmarks.measure import print_header, print_row
 from benchmarks.svd import load_features
 from vcd_mandarin.dataset.study import Features
 from vcd_mandarin.evaluation.group import Group
-from vcd_mandarin.evaluation.permutation import shuffled_labels
 from vcd_mandarin.evaluation.settings import ValidateSettings
+from vcd_mandarin.evaluation.shuffles import shuffled_labels
 from vcd_mandarin.protocol.plan import ranked_phonemes
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.protocol.sweep import sweep_group
@@ -69,7 +69,8 @@ def validate(study, seen, num_seeds, labels, file):
         found = {row["method"]: row for row in results.validated()}
         found["svm_top"] = top_accuracy(study, scores)
         found["stand_in_top"] = next(row for row in results.chance() if row["statistic"] == "top_of_ranking")
-        found["named"] = any(row["named"] == "yes" for row in results.phoneme_evidence(0.05))
+        found["credited"] = results.credited
+        found["named"] = any(row["named"] == "yes" for row in results.phoneme_evidence())
         file.with_suffix(".partial").write_text(json.dumps(found))
         file.with_suffix(".partial").replace(file)
     return json.loads(file.read_text())
@@ -85,7 +86,11 @@ def report(found):
         "p ≤ 0.05",
     )
     for method in ("best_phoneme", "recommended", "mean_mfcc"):
-        rows = {name: np.array([each[method][name] for each in found]) for name in found[0][method]}
+        rows = {
+            name: np.array([each[method][name] for each in found])
+            for name in found[0][method]
+            if name != "credited"
+        }
         print_row(
             f"`{method}`",
             f"{rows['uar'].mean():.1%}",
@@ -98,6 +103,7 @@ def report(found):
         )
     named = sum(each["named"] for each in found)
     print(f"\nChance is {rows['chance'][0]:.1%}. Shuffles that named a phoneme: {named}.")
+    print(f"Shuffles in which the voice was credited: {sum(each['credited'] for each in found)}.")
     svm = np.array([each["svm_top"] for each in found])
     mean, high = (
         np.array([each["stand_in_top"][name] for each in found]) for name in ("shuffled_mean", "shuffled_95")

@@ -22,8 +22,17 @@ def is_set_aside(speaker):
     return hashlib.sha256(speaker.encode()).digest()[0] % 3 == 0
 
 
-def run_recipe(work_dir, name, sheet, *options):
-    inputs = ["--audio-dir", SVD / "audio", "--labels", sheet, "--script", "none"]
+def write_sheet(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def run_recipe(work_dir, name, sheet, *options, audio_dir=SVD / "audio"):
+    inputs = ["--audio-dir", audio_dir, "--labels", sheet, "--script", "none"]
     command = [RECIPE / "run.sh", "--work-dir", work_dir, "--name", name, *inputs, *options]
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
 
