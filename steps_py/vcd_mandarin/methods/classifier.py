@@ -12,6 +12,7 @@ import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
 from vcd_mandarin.evaluation.metrics import CROSS_VALIDATION_WIDENING, patient_weights
+from vcd_mandarin.methods.registry import CONTROL
 from vcd_mandarin.methods.ridge import Basis, Ridge, group_rows
 from vcd_mandarin.methods.views import Selection, View
 
@@ -99,8 +100,11 @@ class Trainer:
         targets = self._targets
         main = _fit_view(views[0], self._rows, targets)
         terms, held_out, centre = [main.term], main.held_out, main.centre
-        if experts := views[1:]:
-            terms, held_out, centre = _add_experts(main, map(self._expert, experts), len(experts), targets)
+        if experts := [view for view in views[1:] if view.name != CONTROL]:
+            controls = [self._expert(view).held_out for view in views if view.name == CONTROL]
+            terms, held_out, centre = _add_experts(
+                main, controls, map(self._expert, experts), len(experts), targets
+            )
         offset = np.where(targets.present, 0, -np.inf) - centre
         return Classifier(terms, offset, _calibrate(held_out, targets) if calibrate else np.ones(len(offset)))
 
@@ -136,14 +140,17 @@ def _fit_view(view: View, rows: Bools, targets: _Targets) -> _Fit:
 
 
 def _add_experts(
-    main: _Fit, experts: Iterable[_Fit], count: int, targets: _Targets
+    main: _Fit, controls: Sequence[Floats], experts: Iterable[_Fit], count: int, targets: _Targets
 ) -> tuple[list[Term], Floats, Floats]:
     """Join the experts that explain more of the main view's errors than the luckiest of `count` would.
 
-    Returns the terms, and the held-out scores and centre of their sum.
+    Errors that the held-out scores in `controls` explain do not count, lest an expert join for hearing the
+    room. Returns the terms, and the held-out scores and centre of their sum.
     """
     wanted = targets.one_hot - targets.mean(targets.one_hot)
-    missed = wanted - targets.slope(wanted, main.held_out)[:, None] * main.held_out
+    missed = wanted
+    for scores in (*controls, main.held_out):
+        missed = missed - targets.slope(missed, scores)[:, None] * scores
     threshold = CROSS_VALIDATION_WIDENING * np.sqrt(2 * np.log(count + 1))
     chosen, joint, joint_centre = [], np.zeros_like(main.held_out), np.zeros_like(main.centre)
     for fit in experts:

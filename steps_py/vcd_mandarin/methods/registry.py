@@ -18,8 +18,9 @@ DEMOGRAPHICS = "demographics"
 BACKGROUND = "background"
 # Ends the name of a family of methods, which has a member for each block whose name starts alike.
 COVARIATE = "covariate:"
-# The views of a method that are no phoneme: all its inputs, and an expert on the few means of the voice.
-MAIN, VOICE_MEANS = "<main>", "<voice>"
+# The views of a method that are no phoneme: all its inputs, an expert on the few means of the voice, and the
+# background, which the experts must outdo.
+MAIN, VOICE_MEANS, CONTROL = "<main>", "<voice>", "<control>"
 
 Kernel = Literal["linear", "rbf"]
 
@@ -40,8 +41,10 @@ class Input:
     except_for: str = ""  # likewise
     parts: str = "*"
     weight: float = 1.0
-    # If its extractor runs on the degraded copies: how many of their directions of change are ignored.
-    ignored_directions: int = 32
+    # If its extractor runs on the degraded copies: how many of their directions of change are ignored, and
+    # whether the columns that change most count for less. An extractor's first input decides.
+    ignored_directions: int = 64
+    discount_sensitive: bool = True
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ _OF_SPEECH = (
 )
 # Beyond the first two, a vowel's directions of change are breathiness itself.
 _OF_VOWEL = tuple(
-    Input("vowel", columns, ignored_directions=2)
+    Input("vowel", columns, ignored_directions=2, discount_sensitive=False)
     for columns in ("harmonicity_*", "harmonic_?", "flux_*", "pitch_change_*")
 )
 _VOICE = (*_OF_SPEECH, *_OF_VOWEL)

@@ -47,14 +47,19 @@ def _square_distances(first: Floats, second: Floats) -> Floats:
     return np.asarray(lengths - 2 * first @ second.T)
 
 
-def standardiser(features: Floats, column_weights: Floats) -> Basis:
-    """A linear basis, not yet centred."""
+def mean_and_sd(features: Floats) -> tuple[Floats, Floats]:
+    """Of each column's known values. The SD is exactly 0 for a column that does not vary."""
     is_known = ~np.isnan(features)
     known = np.maximum(is_known.sum(axis=0), 1)
     mean = features.sum(axis=0, where=is_known) / known
     deviation = np.sqrt(((features - mean) ** 2).sum(axis=0, where=is_known) / known)
-    varies = deviation > _TINY * (1 + np.abs(mean))
-    weights = column_weights * varies
+    return mean, deviation * (deviation > _TINY * (1 + np.abs(mean)))
+
+
+def _standardiser(features: Floats, column_weights: Floats) -> Basis:
+    """A linear basis, not yet centred."""
+    mean, deviation = mean_and_sd(features)
+    weights = column_weights * (varies := deviation > 0)
     scale = np.sqrt(weights / max(weights.sum(), 1e-12)) / np.where(varies, deviation, 1)
     return Basis(mean, scale, _MAX_DEVIATION * deviation, np.empty((0, len(mean))), centre=np.zeros(1))
 
@@ -80,7 +85,7 @@ class Ridge:
     def __init__(
         self, features: Floats, kernel: Kernel, column_weights: Floats, nuisance: Floats | None = None
     ) -> None:
-        basis = standardiser(features, column_weights)
+        basis = _standardiser(features, column_weights)
         design = basis.scaled(features)
         if kernel == "rbf":
             anchors = _anchors(design)

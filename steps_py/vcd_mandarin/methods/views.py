@@ -10,12 +10,23 @@ import numpy as np
 from vcd_mandarin.arrays import Bools, Floats, Ints
 from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.methods.registry import MAIN, METHODS, VOICE_MEANS, Input, Kernel, Method, method_named
-from vcd_mandarin.methods.ridge import standardiser
+from vcd_mandarin.methods.registry import (
+    CONTROL,
+    MAIN,
+    METHODS,
+    VOICE_MEANS,
+    Input,
+    Kernel,
+    Method,
+    method_named,
+)
+from vcd_mandarin.methods.ridge import mean_and_sd
 
 # A tie in UAR goes to the first.
 _PENALTIES: dict[Kernel, tuple[float, ...]] = {"rbf": (1.0, 0.3, 3.0), "linear": (5.0, 2.0, 12.0)}
 _EXPERT_PENALTY = (1.0,)
+# A column loses most of its weight once conditions add this share of its variance in the cohort.
+_TOLERATED_VARIANCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -86,10 +97,15 @@ def available_methods(observations: Observations) -> list[Method]:
 
 
 def views_of(method: Method, observations: Observations, phonemes: Sequence[str]) -> list[View]:
-    """The method's main view. If it uses experts, the voice's means and each of `phonemes` follow."""
+    """The method's main view. If it uses experts, the voice's means and each of `phonemes` follow.
+
+    Among them is the background, which is no expert: the others must tell more than it does.
+    """
     views = [_view(MAIN, method.inputs, observations, method.kernel, _PENALTIES[method.kernel])]
     if method.experts in observations.blocks:
         experts = {VOICE_MEANS: Input("profile", parts="mean", except_for="mfcc_*")}
+        if "background_speech" in observations.blocks:
+            experts[CONTROL] = Input("background_speech")
         experts |= {phoneme: Input(method.experts, parts=phoneme) for phoneme in phonemes}
         views += [
             _view(name, [item], observations, "linear", _EXPERT_PENALTY) for name, item in experts.items()
@@ -134,33 +150,44 @@ def _view(
         [np.full(selection.width, item.weight / selection.width) for selection, item in chosen]
     )
     features = gather(selections, observations)
-    nuisance = _nuisance(chosen, observations, standardiser(features, weights).scale)
+    weights, nuisance = _without_conditions(chosen, observations, features, weights)
     return View(name, features, weights, kernel, penalties, nuisance, selections)
 
 
-def _nuisance(
-    chosen: Sequence[tuple[Selection, Input]], observations: Observations, scale: Floats
-) -> Floats | None:
-    """The main components of the blocks' shifts, extractor by extractor, in the features' own units.
-
-    They are never more than a quarter of the columns, or a third of the simulated conditions.
-    """
-    directions, start = [], 0
+def _without_conditions(
+    chosen: Sequence[tuple[Selection, Input]], observations: Observations, features: Floats, weights: Floats
+) -> tuple[Floats, Floats | None]:
+    """Column weights and nuisance directions that keep rooms and microphones out, extractor by extractor."""
+    spread = mean_and_sd(features)[1]
+    inverse_sd = np.divide(1, spread, out=np.zeros(len(weights)), where=spread > 0)
+    weights, directions, start = weights.copy(), [], 0
     for _, together in groupby(chosen, key=lambda pair: pair[0].extractor):
         inputs = dict(together)
         blocks = {selection: observations.blocks[selection.block] for selection in inputs}
         columns = slice(start, start := start + sum(selection.width for selection in blocks))
-        shifts = [
+        by_block = [
             replace(block, values=block.shifts).select(selection.columns, selection.parts)
             for selection, block in blocks.items()
             if block.shifts is not None
         ]
-        if shifts:
-            raw = np.hstack(shifts, dtype=np.float64)
-            scaled = raw * scale[columns]
-            wanted = min(item.ignored_directions for item in inputs.values())
-            count = min(wanted, raw.shape[1] // 4, len(raw) // 3)
-            strongest = np.linalg.eigh(scaled @ scaled.T)[1][:, ::-1][:, :count]
-            directions.append(np.zeros((count, len(scale))))
-            directions[-1][:, columns] = strongest.T @ raw
-    return np.vstack(directions) if directions else None
+        if by_block:
+            shifts, item = np.hstack(by_block, dtype=np.float64), next(iter(inputs.values()))
+            in_sds = shifts * inverse_sd[columns]
+            if item.discount_sensitive:
+                weights[columns] = _discounted(weights[columns], in_sds)
+            strongest = _main_components(in_sds * np.sqrt(weights[columns]), item.ignored_directions)
+            directions.append(np.zeros((len(strongest), len(weights))))
+            directions[-1][:, columns] = strongest @ shifts
+    return weights, np.vstack(directions) if directions else None
+
+
+def _discounted(weights: Floats, shifts: Floats) -> Floats:
+    """The same total weight, moved away from the columns that `shifts` (conditions, columns) move most."""
+    kept = weights / (1 + np.mean(shifts**2, axis=0) / _TOLERATED_VARIANCE) ** 1.5
+    return np.asarray(kept * weights.sum() / kept.sum())
+
+
+def _main_components(shifts: Floats, wanted: int) -> Floats:
+    """(components, conditions). They are never more than a quarter of the columns, or half the conditions."""
+    count = min(wanted, shifts.shape[1] // 4, len(shifts) // 2)
+    return np.asarray(np.linalg.eigh(shifts @ shifts.T)[1][:, ::-1][:, :count].T)
