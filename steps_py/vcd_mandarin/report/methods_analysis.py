@@ -8,7 +8,7 @@ from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import credit
 from vcd_mandarin.findings.results import Results, where
 from vcd_mandarin.findings.wording import _
-from vcd_mandarin.methods.registry import BACKGROUND, Kind, method_named
+from vcd_mandarin.methods.registry import BACKGROUND, MEAN_MFCC, Kind, method_named
 
 
 def classifier(results: Results) -> Iterator[str]:
@@ -20,17 +20,20 @@ def classifier(results: Results) -> Iterator[str]:
         group=results.group,
         method=method.name,
     )
-    yield _(
-        "To lessen the effect of the room and the microphone, recordings were copied through simulated "
-        "reverberation, noise and microphones, without regard to class. The main directions in which that "
-        "changed the features were removed before fitting."
-    )
+    if method.name != MEAN_MFCC:
+        yield _(
+            "To lessen the effect of the room and the microphone, the study’s recordings were copied through "
+            "simulated reverberation, noise and microphones. The features that changed most were given less "
+            "weight, and the main directions of change were removed. This used no diagnosis, and was done "
+            "once for the whole study."
+        )
     if method.kind is Kind.COMBINED:
         yield _("Its inputs included data from the sheet, so it is not a method of the voice alone.")
     if method.experts and results.evidence:
         yield _(
             "Small linear classifiers on single phonemes, and on the means of the voice measures, were added "
-            "where they explained more than luck would."
+            "where they explained more of its errors than luck would, not counting errors that the "
+            "background explained."
         )
     yield _(
         "The penalty, the thresholds and the calibration were chosen by leave-one-patient-out validation "
@@ -58,7 +61,8 @@ def validation(results: Results) -> Iterator[str]:
     yield _(
         "We also give each class’s sensitivity and specificity, the area under the receiver operating "
         "characteristic curve (AUC), positive and negative predictive values at stated prevalences, "
-        "calibration, results by sex and age, and a learning curve."
+        "calibration, results by sex and age, and a learning curve. The AUC’s interval rests on DeLong’s "
+        "standard error, and those of the predictive values on Fieller’s method."
     )
 
 
@@ -91,8 +95,8 @@ def confounding(results: Results) -> Iterator[str]:
         "decade of age if those beat chance. Patients with a blank cell got no weight. The strata were "
         "narrowed, as far as they could be, until it no longer told the classes apart. The voice was "
         "credited only if p was at most {significance} and the CI of its score, and of every such matched "
-        "score, lay above chance. Where the classes hardly overlapped, the question counted as untestable "
-        "and no credit was given.",
+        "score, lay above chance. Where the weighting left under five patients a class, or under a tenth of "
+        "all, the question counted as untestable and no credit was given.",
         rivals=tested,
         significance=conf["significance"],
     )

@@ -11,7 +11,7 @@ from vcd_mandarin.findings.results import CONF_FOLDERS, Results
 from vcd_mandarin.findings.wording import _
 from vcd_mandarin.report.table import Column, Table
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "torch", "kaldiio", "matplotlib")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "praat-parselmouth", "kaldiio", "matplotlib")
 # A word that starts at the root, a home folder, a parent folder or a drive.
 _PATH = re.compile(r"(?<![^\s`\"'(\[=,])(?:~\w*/|\.\./|/(?=[\w.])|[A-Za-z]:[\\/]|\\\\|file:/)[^\s`\"')\],]+")
 
