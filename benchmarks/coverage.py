@@ -79,7 +79,7 @@ def study_once(patients, effect, population, random):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--cohorts", type=int, default=300)
+    parser.add_argument("--cohorts", type=int, default=200)
     args = parser.parse_args()
 
     random = np.random.default_rng(0)
