@@ -5,10 +5,12 @@
 # Usage: local/predict.sh [options] SAVED_MODEL AUDIO_FILE_OR_FOLDER...
 #   --labels SHEET            tasks, visits, sex, age and passages; with diagnoses, the model is also scored
 #   --scores FILE             write those scores as TSV too
+#   --report FILE             write them as one HTML page, which names no patient or file
+#   --pages DIR               write a private HTML page for each row, to print on one A4 sheet
 #   --prevalences A=0.7,B=0.3 how common each class is (default: equally common)
 #   --training-data DIR       the study's data/<name>, for trained_on (default: beside the model's run)
 #   --channel N               the microphone's channel (default: as in training)
-#   --language L              en, zh-TW or zh-CN, for the reasons and notes
+#   --language L              en, zh-TW or zh-CN, for the reasons, notes, pages and report
 #   --nj J                    parallel jobs (default: all cores)
 #   --conf-dir C              a cohort.conf or classes.conf for this sheet (default: the model's classes)
 #   The lines of conf/cohort.conf are options too, such as --diagnosis-column, but none excludes a file.
@@ -19,20 +21,22 @@
 . "$(dirname -- "$0")/common.sh"
 local=$VCD_ROOT/local
 
-labels='' scores='' prevalences='' channel='' conf_dir='' language='' training_data='' nj=$(num_cores)
+labels='' scores='' report='' pages='' prevalences='' channel='' conf_dir='' language='' training_data=''
+nj=$(num_cores)
 declare_cohort_options
-parse_options "labels scores prevalences channel conf_dir language training_data nj
+parse_options "labels scores report pages prevalences channel conf_dir language training_data nj
   ${cohort_options[*]/exclude_*/}" "$@"
 ((${#positional[@]} >= 2)) || usage_error "expected SAVED_MODEL and at least one audio file or folder"
 require_number nj 1
 use_language
 [[ -z $scores || -n $labels ]] || usage_error "--scores needs --labels"
-model=${positional[0]}
+[[ -z $report || -n $labels ]] || usage_error "--report needs --labels"
+model=${positional[0]} outputs=(--pages="$pages" --report="$report")
 
 "$local/setup.sh"
 start_worker
 vcd_step open-prediction "${given_options[@]/#/--option=}" -- "${positional[@]}"
-needs=$(vcd_step check-model --prevalences="$prevalences" -- "$model")
+needs=$(vcd_step check-model "${outputs[@]}" --prevalences="$prevalences" -- "$model")
 read -r usual_task extractors trained_channel <<<"$needs"
 channel=${channel:-$trained_channel}
 work=$(mktemp -d)
@@ -57,5 +61,5 @@ if [[ -s $work/data/wav.scp ]]; then
     --extractors="$extractors" "$work/data" "$work/ppg" "$work/aligned"
 fi >&2
 
-vcd_step predict --scores="$scores" --prevalences="$prevalences" --training-data="$training_data" \
-  -- "$model" "$work/data" "$work"
+vcd_step predict "${outputs[@]}" --scores="$scores" --prevalences="$prevalences" \
+  --training-data="$training_data" -- "$model" "$work/data" "$work"

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import kruskal
 
 from tests.evaluation.cohorts import PHONES, by, make_cohort, make_group, with_covariates
-from vcd_mandarin.evaluation.descriptions import _kruskal_wallis, background_rows
+from vcd_mandarin.evaluation.descriptions import background_rows, kruskal_wallis
 from vcd_mandarin.evaluation.matching import matched
 from vcd_mandarin.evaluation.metrics import make_truth
 from vcd_mandarin.evaluation.shuffles import choose_design, shuffled_labels
@@ -105,4 +105,4 @@ def test_the_background_is_described_by_class_and_its_differences_are_marked():
     assert [row["median"] for row in rows[:2]] == pytest.approx([np.median(noise[c::2]) for c in (0, 1)])
 
     tied = seen.blocks["background_speech"].values[:, 1].round()
-    assert _kruskal_wallis(study.labels, tied) == pytest.approx(kruskal(tied[::2], tied[1::2]).pvalue)
+    assert kruskal_wallis(study.labels, tied) == pytest.approx(kruskal(tied[::2], tied[1::2]).pvalue)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import ROOT, sh, tsv
+from tests.report.reading import Page
 from vcd_mandarin.api import load_model, load_run
 
 FROZEN = ROOT / "tests" / "fixtures" / "release_0.1.0"
@@ -58,6 +59,26 @@ def test_predict_sh_gives_the_frozen_rows(work):
     assert "another text" in found[0]["reason"].lower()
     assert "For research, not for diagnosis" in done.stderr
     assert "list of phonemes detected" in done.stderr, "the doubt that its study raised is lost"
+
+
+def test_the_frozen_model_gives_a_page_with_what_it_has(work, tmp_path):
+    sh(
+        ROOT / "local/predict.sh",
+        "--nj",
+        1,
+        "--pages",
+        tmp_path,
+        "exp/demo/model",
+        TRAINING_RECORDING,
+        cwd=work,
+    )
+    (page,) = map(Page, tmp_path.iterdir())
+    assert "does not record whether" in page.text("answer") and "trained on this recording" in page.text(
+        "answer"
+    )
+    assert "Jitter" in page.text("measures") and "holds no ranges" in page.text("measures")
+    assert "誠" in page.text("counted") and "ian3" not in page.text("counted")
+    assert "82.2%" in page.text("study") and "list of phonemes detected" in page.text("study")
 
 
 def test_the_model_gives_its_probabilities_on_the_frozen_run(work, answers):

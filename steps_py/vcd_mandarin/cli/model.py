@@ -1,7 +1,6 @@
 """Stage 6, and predictions with its model."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,16 +27,23 @@ def save_model(
     build_model(data_dir, exp_dir, conf_dir, channel, out or exp_dir / "model")
 
 
-def check_model(model: Path, *, prevalences: str = "") -> None:
+def check_model(
+    model: Path, *, prevalences: str = "", pages: Path | None = None, report: Path | None = None
+) -> None:
     """Checks a saved model and the prevalences meant for it.
 
-    Prints its usual task, the extractors that it needs, and its audio channel if it has one.
+    Prints its usual task, the extractors that it and those outputs need, and its audio channel if it has one.
     """
     from vcd_mandarin.model.description import read_description
 
     about = read_description(model)
     about.parse_prevalences(prevalences)
-    print(about.limits["tasks"][0], ",".join(about.extractors), about.channel or "")
+    extractors = set(about.extractors)
+    if pages:
+        extractors |= {"profile", *(f"praat_{task}" for task in about.limits["tasks"])}
+    if report:
+        extractors.add("background")
+    print(about.limits["tasks"][0], ",".join(sorted(extractors)), about.channel or "")
 
 
 def predict(
@@ -48,6 +54,8 @@ def predict(
     prevalences: str = "",
     scores: Path | None = None,
     training_data: Path | None = None,
+    pages: Path | None = None,
+    report: Path | None = None,
 ) -> None:
     """Prints a saved model's answers as TSV, for recordings that stages 0 to 3 have prepared."""
     from vcd_mandarin.model.answers import answer_all
@@ -58,7 +66,12 @@ def predict(
     about = saved.description
     priors = about.parse_prevalences(prevalences)
     answers = answer_all(saved, data_dir, exp_dir, priors, find_training_data(about, model, training_data))
-    sys.stdout.write(format_tsv(marked((_row(answer, saved.classes) for answer in answers), about.simulated)))
+    rows = [_row(answer, saved.classes) for answer in answers]
+    if pages:
+        from vcd_mandarin.report.patient.page import page_name
+
+        rows = [{**row, "page": pages / page_name(answer)} for row, answer in zip(rows, answers, strict=True)]
+    sys.stdout.write(format_tsv(marked(rows, about.simulated)))
     sys.stdout.flush()
 
     notes = about.caveats()
@@ -66,15 +79,25 @@ def predict(
         notes.append(doubt("familiar_recordings", count=familiar))
     if any(answer.trained_on is None for answer in answers):
         notes.append(caveat("training_not_checked"))
-    rows: Sequence[Row] = []
+    cohort = None
     if any(answer.diagnosis for answer in answers):
         from vcd_mandarin.model.external import score_cohort
 
-        rows, found = score_cohort(answers, saved.classes, priors)
-        notes += found
+        cohort = score_cohort(answers, saved.classes, priors)
+        notes += cohort.findings()
     print(*notes, sep="\n", file=sys.stderr)
     if scores:
-        write_tsv(scores, marked(rows, about.simulated))
+        write_tsv(scores, marked(cohort.rows() if cohort else [], about.simulated))
+    if pages:
+        from vcd_mandarin.report.patient.page import write_pages
+
+        write_pages(pages, model, about, answers, priors if prevalences else None, data_dir, exp_dir)
+    if report:
+        from vcd_mandarin.report.external.page import write_external_report
+
+        write_external_report(
+            report, model, about, cohort, priors if prevalences else None, data_dir, exp_dir
+        )
     raise_problems("the input", [f"{answer.file}: {answer.reason}" for answer in answers if answer.bad_file])
 
 

@@ -11,7 +11,7 @@ from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings import language
 from vcd_mandarin.findings.finding import doubt
 from vcd_mandarin.runs.inputs import Run, choose_run
-from vcd_mandarin.runs.outdated import read_outdated
+from vcd_mandarin.runs.outdated import is_outdated
 
 # These steer one command, and are not remembered.
 _STEERING = {"name", "work_dir", "stage", "stop_stage", "nj", "cmd"}
@@ -81,6 +81,5 @@ def open_prediction(model: Path, audio: Sequence[Path], *, option: Sequence[Assi
     from vcd_mandarin.runs.overwriting import refuse_overwriting
 
     refuse_overwriting(model, audio, dict(option))
-    home = model.resolve().parent
-    if model.resolve() in read_outdated(home, home):
+    if is_outdated(model):
         print(doubt("outdated_model"), file=sys.stderr)

@@ -14,10 +14,31 @@ from vcd_mandarin.cohort.twins import FINGERPRINTS
 from vcd_mandarin.cohort.visits import visit_numbers
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.findings.finding import COHORT_FILE, write_findings
-from vcd_mandarin.tables import read_keyed, read_tsv, write_json, write_keyed, write_text, write_tsv
+from vcd_mandarin.tables import Row, read_keyed, read_tsv, write_json, write_keyed, write_text, write_tsv
 
-_KEY_COLUMNS = ["utterance", "speaker", "file", "original_speaker", "diagnosis", "place", "start", "end"]
-_EXCLUDED_COLUMNS = ["file", "speaker", "diagnosis", "class", "reason", "detail"]
+_KEY_COLUMNS = [
+    "utterance",
+    "speaker",
+    "file",
+    "original_speaker",
+    "diagnosis",
+    "place",
+    "start",
+    "end",
+    "case",
+]
+_EXCLUDED_COLUMNS = [
+    "file",
+    "speaker",
+    "diagnosis",
+    "class",
+    "reason",
+    "detail",
+    "case",
+    "task",
+    "sex",
+    "age",
+]
 _COHORT_COLUMNS = [
     *("utterance", "speaker", "class", "sex", "age", "visit", "task"),
     *("duration", "sample_rate", "codec", "level_db", "clipped"),
@@ -133,17 +154,22 @@ def _write_private_tables(utterances: dict[str, Entry], listing: Listing, folder
             entry.place,
             entry.passage.start or None,
             entry.passage.end,
+            entry.case,
         )
         for key, entry in utterances.items()
     ]
-    excluded = [(file, "", "", "", Reason.NOT_LISTED, "") for file in listing.unlisted]
+    write_tsv(folder / "key.tsv", [dict(zip(_KEY_COLUMNS, row, strict=True)) for row in keys], _KEY_COLUMNS)
+    excluded: list[Row] = [{"file": file, "reason": Reason.NOT_LISTED} for file in listing.unlisted]
     excluded += [
-        (entry.file, entry.speaker, entry.diagnosis, entry.label, *entry.fault)
+        {
+            name: getattr(entry, name)
+            for name in ("file", "speaker", "diagnosis", "case", "task", "sex", "age")
+        }
+        | {"class": entry.label, "reason": entry.fault[0], "detail": entry.fault[1]}
         for entry in listing.entries
         if entry.fault
     ]
-    for name, columns, rows in ("key.tsv", _KEY_COLUMNS, keys), ("excluded.tsv", _EXCLUDED_COLUMNS, excluded):
-        write_tsv(folder / name, [dict(zip(columns, row, strict=True)) for row in rows], columns)
+    write_tsv(folder / "excluded.tsv", excluded, _EXCLUDED_COLUMNS)
 
 
 def _stage_wavs(utterances: dict[str, Entry], scratch: Path, wav_dir: Path) -> dict[Path, Path]:

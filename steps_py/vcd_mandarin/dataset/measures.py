@@ -1,6 +1,6 @@
 """The features that a clinician can read, in real units."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +45,10 @@ _PRAAT_UNITS = {
     "syllables_per_s": Unit("syllables/s"),
 }
 
+# What a patient's page has room for.
+_PRAAT_SHOWN = ("f0_hz", "jitter_local", "shimmer_local", "hnr_db", "cpps_db", "syllables_per_s")
+_PROFILE_SHOWN = ("pitch", "harmonicity", "cepstral_peak", "first_harmonic", "tilt")
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -64,6 +68,18 @@ def readable_measures(blocks: Mapping[str, Block], phonemes: Sequence[str]) -> d
             departures = blocks["profile_by_phone"].select(list(_PROFILE_UNITS), [phoneme])
             found |= _converted(SPEECH, phoneme, _PROFILE_UNITS, means + departures)
     return found | _praat_measures(blocks, VOWEL)
+
+
+def main_measures(measures: Collection[Measure], tasks: Sequence[str]) -> list[Measure]:
+    """The best known of each task's whole recording: Praat's or, failing those, the profile's."""
+    found = []
+    for task in tasks:
+        own = {measure.name: measure for measure in measures if (measure.task, measure.part) == (task, WHOLE)}
+        praat, profile = (
+            [own[name] for name in names if name in own] for names in (_PRAAT_SHOWN, _PROFILE_SHOWN)
+        )
+        found += praat or profile
+    return found
 
 
 def spectrum_of(blocks: Mapping[str, Block], task: str, part: str) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
+from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.covariates import as_quantity
 from vcd_mandarin.dataset.manifest import TASKS
 from vcd_mandarin.dataset.observations import Observations
@@ -15,7 +16,7 @@ from vcd_mandarin.features.background import MEASURES
 from vcd_mandarin.tables import Row
 
 # A value that fewer patients share is never written.
-_FEWEST_SHARING = 5
+FEWEST_SHARING = 5
 
 
 def covariate_rows(roster: Roster, values: Strings) -> Iterator[Row]:
@@ -26,7 +27,7 @@ def covariate_rows(roster: Roster, values: Strings) -> Iterator[Row]:
     """
 
     def is_common(has_it: Bools) -> bool:
-        return len(np.unique(roster.speakers[has_it])) >= _FEWEST_SHARING
+        return len(np.unique(roster.speakers[has_it])) >= FEWEST_SHARING
 
     levels: dict[tuple[str, str], Bools] = {}
     if (numbers := as_quantity(values)) is None:
@@ -48,19 +49,24 @@ def covariate_rows(roster: Roster, values: Strings) -> Iterator[Row]:
             }
 
 
-def background_rows(roster: Roster, observations: Observations, significance: float) -> Iterator[Row]:
-    """The quartiles of each measure in each class: of the speech or, if there is none, of the vowels."""
+def background_block(observations: Observations) -> Block | None:
+    """That of the speech or, if there is none, of the vowels."""
     task = next(task for task in TASKS if observations.has_task(task).any())
-    if not (block := observations.blocks.get(f"background_{task}")):
+    return observations.blocks.get(f"background_{task}")
+
+
+def background_rows(roster: Roster, observations: Observations, significance: float) -> Iterator[Row]:
+    """The quartiles of each measure in each class."""
+    if not (block := background_block(observations)):
         return
     first, means = patient_means(roster.speakers, roster.labels, block.select(MEASURES))
     labels = roster.labels[first]
     for measure, values in zip(MEASURES, means.T, strict=True):
         known = ~np.isnan(values)
-        differs = _kruskal_wallis(labels[known], values[known]) * len(MEASURES) <= significance
+        differs = kruskal_wallis(labels[known], values[known]) * len(MEASURES) <= significance
         for label in np.unique(labels):
             own = values[known & (labels == label)]
-            enough = len(own) >= _FEWEST_SHARING
+            enough = len(own) >= FEWEST_SHARING
             low, median, high = np.percentile(own, [25, 50, 75]) if enough else [np.nan] * 3
             yield {
                 "measure": measure,
@@ -71,7 +77,7 @@ def background_rows(roster: Roster, observations: Observations, significance: fl
             }
 
 
-def _kruskal_wallis(labels: Ints, values: Floats) -> float:
+def kruskal_wallis(labels: Ints, values: Floats) -> float:
     """The p-value of the test that no class has higher ranks than another."""
     _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
     _, label, sizes = np.unique(labels, return_inverse=True, return_counts=True)

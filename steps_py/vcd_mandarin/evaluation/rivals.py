@@ -45,6 +45,12 @@ def is_above_chance(truth: metrics.Truth, hits: Floats) -> bool:
     return bool(metrics.uar(truth, hits).low * len(truth.classes) > 1)
 
 
+def hardly_overlap(truth: metrics.Truth, matched: metrics.Truth) -> bool:
+    """Whether too few of the patients are left in `matched`."""
+    fewest = max(_FEWEST_PER_CLASS * len(truth.classes), _LEAST_SHARE * metrics.effective_patients(truth))
+    return bool(np.nan_to_num(metrics.effective_patients(matched)) < fewest)
+
+
 def hold_rivals_equal(
     roster: Roster,
     observations: Observations,
@@ -64,12 +70,11 @@ def hold_rivals_equal(
             if not is_above_chance(matched, rival.hits):
                 break
         patients = np.nan_to_num(metrics.effective_patients(matched))
-        fewest = max(_FEWEST_PER_CLASS * len(truth.classes), _LEAST_SHARE * metrics.effective_patients(truth))
         if _is_unknown(rival.method, observations):
             outcome = Outcome.UNKNOWN
         elif not is_above_chance(truth, rival.hits):
             outcome = Outcome.AT_CHANCE
-        elif patients < fewest:
+        elif hardly_overlap(truth, matched):
             outcome = Outcome.UNTESTABLE
         else:
             outcome = Outcome.BEATEN if is_above_chance(matched, voice) else Outcome.NOT_SHOWN

@@ -25,7 +25,7 @@ def caveats(results: Results) -> list[Finding]:
 
 def doubts(results: Results) -> list[Finding]:
     """All that this study found against its primary score. A saved model carries these."""
-    found = [*background(results), *results.warnings, *_confounding(results), *_small_class(results)]
+    found = [*background(results), *results.warnings, *_confounding(results), *small_class(results)]
     found += [*_not_checked(results), *_blanks(results), *_non_readings(results)]
     return [item for level in (Severity.DOUBT, Severity.CAVEAT) for item in found if item.severity is level]
 
@@ -101,7 +101,7 @@ def _blanks(results: Results) -> Iterator[Finding]:
             yield caveat(code, count=int(blank), rival=row["rival"])
 
 
-def _small_class(results: Results) -> Iterator[Finding]:
+def small_class(results: Results) -> Iterator[Finding]:
     name, size = min(results.class_sizes(results.group).items(), key=lambda item: item[1])
     if size < _SMALL_CLASS:
         yield caveat("small_class", name=name, patients=size)

@@ -55,6 +55,17 @@ class Question:
     def detail(self) -> str:
         return sentences(*self.details)
 
+    def to_json(self) -> dict[str, Any]:
+        details = [finding.to_json() for finding in self.details]
+        return {"asked": self.asked.to_json(), "answer": self.answer.to_json(), "details": details}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Question":
+        asked, answer, *details = map(
+            Finding.from_json, [stored["asked"], stored["answer"], *stored["details"]]
+        )
+        return cls(asked, answer, details)
+
 
 def good(code: str, /, **values: Any) -> Finding:
     return Finding(code, Severity.GOOD, values)

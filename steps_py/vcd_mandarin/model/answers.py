@@ -13,7 +13,7 @@ from vcd_mandarin.dataset.manifest import SPEECH, first_filled, read_cases
 from vcd_mandarin.dataset.observations import load_observations
 from vcd_mandarin.findings.finding import Finding, doubt
 from vcd_mandarin.findings.results import Results
-from vcd_mandarin.model.explain import phoneme_weights
+from vcd_mandarin.model.explain import Weights, weigh
 from vcd_mandarin.model.familiar import familiar_cases
 from vcd_mandarin.model.limits import Limits
 from vcd_mandarin.model.saved import Model
@@ -36,6 +36,10 @@ class Answer:
     audio: str = ""  # a digest
     trained_on: bool | None = False  # None if that could not be checked
     bad_file: bool = False
+    case: str = ""  # with `speaker`, this names the visit
+    takes: list[dict[str, str]] = field(default_factory=list)  # what is known of each of `files`
+    row: int | None = None  # among the observations; None for a file that could not be used
+    weights: Weights = field(default_factory=Weights)
 
     @property
     def file(self) -> str:
@@ -58,7 +62,17 @@ def _not_decoded(data_dir: Path) -> Iterator[Answer]:
     for row in read_tsv(data_dir / "excluded.tsv"):
         reason = doubt("bad_file", reason=row["reason"], detail=row["detail"])
         bad_file = row["reason"] not in (Reason.SILENT, Reason.TOO_SHORT)
-        yield Answer([row["file"]], row["speaker"], row["class"], reason, bad_file=bad_file)
+        yield Answer(
+            [row["file"]],
+            row["speaker"],
+            row["class"],
+            reason,
+            sex=row["sex"],
+            age=number(row["age"]),
+            bad_file=bad_file,
+            case=row["case"],
+            takes=[row],
+        )
 
 
 def _decoded(
@@ -86,22 +100,23 @@ def _decoded(
             reason = doubt(
                 "close_call", probabilities=dict(zip(model.classes, probabilities[row].tolist(), strict=True))
             )
-        heaviest = []
+        weights = Weights()
         if not reason and case[0]["task"] == SPEECH:
             one = observations.take(np.array([row]))
-            weights = phoneme_weights(model, one, families, phone_ids[first] - 1, positions[first])
-            heaviest = [
-                phones[index] for index in np.argsort(-weights)[:_PHONEMES_SHOWN] if weights[index] > 0
-            ]
+            weights = weigh(model, one, families, phone_ids[first] - 1, positions[first])
         yield Answer(
             [keys[take["utterance"]]["file"] for take in case],
             keys[first]["original_speaker"],
             case[0]["class"],
             reason,
             probabilities=None if reason else probabilities[row],
-            phonemes=[ties.name_of(phone) for phone in heaviest],
+            phonemes=[ties.name_of(phone) for phone in weights.favouring[:_PHONEMES_SHOWN]],
             sex=sex,
             age=number(age),
             audio=digests[first],
             trained_on=None if familiar is None else familiar[row],
+            case=keys[first]["case"],
+            takes=[facts[take["utterance"]] for take in case],
+            row=row,
+            weights=weights,
         )

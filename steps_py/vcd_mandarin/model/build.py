@@ -3,12 +3,14 @@
 import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from vcd_mandarin import __version__
 from vcd_mandarin.arrays import Bools
 from vcd_mandarin.dataset.manifest import read_cases
+from vcd_mandarin.dataset.measures import Measure, main_measures, readable_measures
 from vcd_mandarin.dataset.study import Study
 from vcd_mandarin.digests import digest_file
 from vcd_mandarin.evaluation import metrics
@@ -17,19 +19,25 @@ from vcd_mandarin.evaluation.folder import ValidationFolder
 from vcd_mandarin.evaluation.group import Group
 from vcd_mandarin.evaluation.tabulate import Predictions
 from vcd_mandarin.findings.caveats import doubts
+from vcd_mandarin.findings.credit import credits_voice
+from vcd_mandarin.findings.differences import clearest_first
 from vcd_mandarin.findings.finding import Finding, caveat
 from vcd_mandarin.findings.phonemes import described
-from vcd_mandarin.findings.results import Results
+from vcd_mandarin.findings.questions import questions
+from vcd_mandarin.findings.results import Results, where
 from vcd_mandarin.methods.classifier import Classifier
 from vcd_mandarin.methods.registry import method_named
 from vcd_mandarin.model import description
 from vcd_mandarin.model.card import format_card
 from vcd_mandarin.model.familiar import digest_of_training_audio
 from vcd_mandarin.model.limits import Limits, learn_limits
+from vcd_mandarin.model.ranges import learn_ranges
 from vcd_mandarin.model.saved import save_classifier
 from vcd_mandarin.protocol.scores import ABSENT
 from vcd_mandarin.settings import conf_file, conf_lines
 from vcd_mandarin.tables import write_text
+
+_PHONEMES_MEASURED = 3
 
 
 def fit_final(group: Group, method: str) -> Classifier:
@@ -55,6 +63,18 @@ def _refusals(study: Study, predictions: Predictions, limits: Limits, refused: B
         for own in [scored & (study.labels == label)]
     }
     return [caveat("unsure_in_own_study", recordings=by_class, uar=score.value)]
+
+
+def _ranges(results: Results, group: Group, tasks: list[str], named: list[str]) -> list[dict[str, Any]]:
+    """Of the main measures, and of the one that differs most clearly in each of the best named phonemes."""
+    measures = readable_measures(group.observations.blocks, named)
+    differing = where(clearest_first(results), differs="yes")
+    shown = main_measures(measures, tasks) + [
+        Measure(row["task"], row["part"], row["measure"], row["unit"])
+        for phone in named[:_PHONEMES_MEASURED]
+        for row in where(differing, part=phone)[:1]
+    ]
+    return learn_ranges(group.study, measures, shown)
 
 
 def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: int | None, out: Path) -> None:
@@ -86,6 +106,7 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
     refused = np.array([reason is not None for reason in reasons])
     refusals = _refusals(study, validation.results(name).predictions[method], limits, refused)
     selections = {view.name: view.selections for view in group.views[method]}
+    named = [row["phoneme"] for row in where(results.evidence, named="yes")]
     about = description.Description(
         format=description.FORMAT,
         recipe_version=__version__,
@@ -102,6 +123,10 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
         simulated=study.simulated,
         training_audio=digest_of_training_audio(data_dir, name),
         files={path.relative_to(out).as_posix(): digest_file(path) for path in files},
+        credited=credits_voice(results),
+        questions=[found.to_json() for found in questions(results) if found.asked.code != "planted_found"],
+        named={phone: described(results, phone) for phone in named},
+        ranges=_ranges(results, group, limits.tasks, named),
     )
     write_text(out / "card.md", format_card(about, [described(results, phone) for phone in about.experts]))
     description.write_description(out, about)

@@ -39,8 +39,9 @@ def format_card(about: Description, phonemes: list[dict[str, object]]) -> str:
         "\n".join(f"- {line}" for line in _abstentions(limits)),
         "## " + _("What it holds"),
         _(
-            "Weights, and means and limits over all its patients. It holds nothing about any one of them: no "
-            "audio, measurements, digest, name, chart number or file name."
+            "Weights, means and limits over all its patients, and smoothed quartiles of each class that has "
+            "five or more. It holds nothing about any one of them: no audio, measurements, digest, name, "
+            "chart number or file name."
         ),
         _(
             "`am/` is the acoustic model, and `conf/` and `script.json` are the feature settings. Format "

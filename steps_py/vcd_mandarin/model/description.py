@@ -37,6 +37,11 @@ class Description:
     simulated: bool
     files: dict[str, str]  # digests of the model's other files
     training_audio: str = ""  # one digest, by which its study's data directory is recognised
+    # For a patient's page. Format 1 has none of these.
+    credited: bool | None = None  # whether its study credited the voice
+    questions: list[dict[str, Any]] = field(default_factory=list)  # those of its study's first screen
+    named: dict[str, dict[str, Any]] = field(default_factory=dict)  # the phonemes that its study named
+    ranges: list[dict[str, Any]] = field(default_factory=list)  # see ranges.py
     # Only format 1 has these, which tell of single patients.
     trained_on: list[str] = field(default_factory=list)  # digests of the training audio
     copy_distance: float = 0  # a vector this near a training vector is that recording in another coding

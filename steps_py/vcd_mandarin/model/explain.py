@@ -1,28 +1,45 @@
-"""Which phonemes weighed most in a prediction."""
+"""Which phonemes and syllables weighed most in a prediction."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from vcd_mandarin.arrays import Floats, Ints
+from vcd_mandarin.arrays import Ints
 from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.features.recording import LEFT_OUT
 from vcd_mandarin.model.saved import Model
 from vcd_mandarin.phones import FAMILIES, is_silence
 
 
-def phoneme_weights(
+@dataclass(frozen=True)
+class Weights:
+    """The log odds that each part of a recording adds to the voice's likeliest class against the next."""
+
+    likeliest: str = ""
+    runner_up: str = ""
+    by_phone: dict[str, float] = field(default_factory=dict)
+    by_position: dict[int, float] = field(default_factory=dict)  # only those that were heard
+
+    @property
+    def favouring(self) -> list[str]:
+        """The phones that speak for the likeliest class, heaviest first."""
+        phones = [phone for phone, weight in self.by_phone.items() if weight > 0]
+        return sorted(phones, key=lambda phone: -self.by_phone[phone])
+
+
+def weigh(
     model: Model,
     one: Observations,
     families: Mapping[str, str],
     phone_of_frame: Ints,
     position_of_frame: Ints,
-) -> Floats:
-    """(phones,): the log odds that each adds to the likeliest class against the next, for one recording.
+) -> Weights:
+    """For one recording of speech.
 
     A phoneme, family or position weighs what the odds lose when it is replaced by the training mean.
-    The weight of a family or position is shared among its frames, and so among their phonemes.
-    Averages over the whole recording belong to no phoneme.
+    That weight is shared among its frames, and so among their phonemes and positions.
+    Averages over the whole recording belong to none of them.
     """
     phones = list(families)
     kept = position_of_frame != LEFT_OUT
@@ -35,10 +52,12 @@ def phoneme_weights(
         "profile_by_family": family_of_phone[phone_of_frame],
         "profile_by_position": position_of_frame,
     }
-    frame_labels = {name: labels for name, labels in frame_labels.items() if name in one.blocks}
+    frame_labels = {name: labels for name, labels in frame_labels.items() if name in model.description.blocks}
     parts = [
         (table, part) for table, labels in frame_labels.items() for part in np.unique(labels) if part >= 0
     ]
+    if not parts:
+        return Weights()
 
     copies = one.take(np.zeros(1 + len(parts), dtype=int))
     for row, (table, part) in enumerate(parts, 1):
@@ -47,8 +66,15 @@ def phoneme_weights(
     second, first = np.argsort(scores[0])[-2:]
     margins = scores[:, first] - scores[:, second]
 
-    weights = np.zeros(len(phones))
+    of_frame = np.zeros(len(phone_of_frame))
     for (table, part), loss in zip(parts, margins[0] - margins[1:], strict=True):
-        members = phone_of_frame[frame_labels[table] == part]
-        weights += loss * np.bincount(members, minlength=len(phones)) / len(members)
-    return np.where([is_silence(phone) for phone in phones], 0, weights)
+        members = frame_labels[table] == part
+        of_frame[members] += loss / members.sum()
+    of_phone = zip(phones, np.bincount(phone_of_frame, of_frame, len(phones)).tolist(), strict=True)
+    positions = np.unique(position_of_frame[position_of_frame >= 0]).tolist()
+    return Weights(
+        model.classes[first],
+        model.classes[second],
+        {phone: weight for phone, weight in of_phone if not is_silence(phone)},
+        {position: float(of_frame[position_of_frame == position].sum()) for position in positions},
+    )

@@ -84,13 +84,13 @@ def _unit_square(extra_height: float, xlabel: str, ylabel: str) -> Figure:
 
 
 def _roc(outcomes: Outcomes) -> Figure:
-    curves = [outcomes.roc(label) for label in range(len(outcomes.classes))]
+    curves = [outcomes.roc(label) for label in outcomes.present]
     names = [
         wrapped(f"{name} (AUC\N{NO-BREAK SPACE}{area:.2f})", 44)
-        for name, (*_, area) in zip(outcomes.classes, curves, strict=True)
+        for name, (*_, area) in zip(outcomes.present.values(), curves, strict=True)
     ]
     figure = _unit_square(0.16 * plotting.num_lines(names), _("1 − specificity"), _("Sensitivity"))
-    styles = map(plotting.class_style, range(len(curves)))
+    styles = map(plotting.class_style, outcomes.present)
     lines = [
         figure.axes[0].plot(false, true, color=colour, ls=dashes)[0]
         for (false, true, _), (colour, dashes) in zip(curves, styles, strict=False)

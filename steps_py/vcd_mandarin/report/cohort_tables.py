@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE
 from vcd_mandarin.cohort.records import Reason
 from vcd_mandarin.dataset.manifest import SPEECH
+from vcd_mandarin.evaluation.descriptions import FEWEST_SHARING
 from vcd_mandarin.findings.results import Record, Results, first_of_each, where
 from vcd_mandarin.findings.wording import _, listed, sentences, term
 from vcd_mandarin.report.table import COUNT, MEAN_SD, PERCENT_SD, Column, Table
 
 
 def cohort_tables(results: Results) -> list[Table]:
-    return [_cohort(results), _exclusions(results), _quality(results), _covariates(results)]
+    return [cohort_table(results), _exclusions(results), _quality(results), _covariates(results)]
 
 
 def _mean_and_sd(rows: Iterable[Record], column: str) -> tuple[float, float]:
@@ -37,7 +38,7 @@ def in_several_classes(results: Results, group: str = "all") -> str:
     return _("A patient with visits in several classes counts in each of them, and once in the total.")
 
 
-def _cohort(results: Results) -> Table:
+def cohort_table(results: Results) -> Table:
     """The paper's Table 1."""
     sexes = {"m": _("Men"), "f": _("Women")} if results.knows("sex") else {}
     if sexes and where(results.patients, sex=""):
@@ -57,16 +58,20 @@ def _cohort(results: Results) -> Table:
         notes.append(
             _("Age is unknown for {patients:of} patients.", patients=(unknown, len(results.patients)))
         )
+    # With the total's means, those of the other classes would give away a small one's.
+    if hides_means := min(results.class_sizes("all").values()) < FEWEST_SHARING:
+        notes.append(_("A class has under five patients, so no class’s means are shown."))
     table = Table("table1_cohort", _("Patients and recordings"), columns, note=sentences(*notes))
     for name, recordings, is_total in _by_class(results.recordings):
         patients = first_of_each(recordings)
+        shows_means = len(patients) >= FEWEST_SHARING and (is_total or not hides_means)
         cells = [
             len(patients),
             *(len(where(patients, sex=sex)) for sex in sexes),
-            _mean_and_sd(patients, "age"),
+            _mean_and_sd(patients if shows_means else [], "age"),
         ]
         for own in (where(recordings, task=task) for task in results.tasks):
-            cells += [len(own), _mean_and_sd(own, "duration")]
+            cells += [len(own), _mean_and_sd(own if shows_means else [], "duration")]
         table.add(name, *cells, stressed=is_total)
     return table
 

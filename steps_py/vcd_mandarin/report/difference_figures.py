@@ -74,7 +74,7 @@ def _distribution_panels(
     return [
         (
             part_title(results, row["task"], row["part"]),
-            measure_title(row),
+            measure_title(row["measure"], row["unit"]),
             _by_class(roster, values[measure_of(row)][:, None]),
         )
         for row in chosen

@@ -40,8 +40,8 @@ def part_title(results: Results, task: str, part: str) -> str:
     return term("whole", task) if part == WHOLE else phonemes.label(results, part)
 
 
-def measure_title(row: Record) -> str:
-    title = _("{measure:measure}, {unit:unit}", measure=row["measure"], unit=row["unit"])
+def measure_title(measure: str, unit: str) -> str:
+    title = _("{measure:measure}, {unit:unit}", measure=measure, unit=unit)
     return title[0].upper() + title[1:]
 
 
@@ -72,7 +72,7 @@ def _table(results: Results, name: str, title: str, rows: Sequence[Record], choi
     for row in rows:
         table.add(
             row["class"],
-            measure_title(row),
+            measure_title(row["measure"], row["unit"]),
             int(row["patients"]),
             (row.number("mean"), row.number("sd")),
             row.number("rest_mean"),
@@ -106,5 +106,5 @@ def _meanings(rows: Iterable[Record]) -> Table:
     columns = [Column(_("Measure")), Column(_("What it is"))]
     table = Table("measures_explained", _("The measures that were tried"), columns)
     for name, row in {row["measure"]: row for row in rows}.items():
-        table.add(measure_title(row), term("measure_meaning", name))
+        table.add(measure_title(row["measure"], row["unit"]), term("measure_meaning", name))
     return table

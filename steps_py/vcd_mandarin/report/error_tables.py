@@ -19,10 +19,10 @@ _AGE_BANDS = {N_("Under 40"): (0, 40), N_("40 to 59"): (40, 60), N_("60 and over
 
 def error_tables(results: Results, outcomes: Outcomes) -> list[Table]:
     return [
-        _by_class(results, outcomes),
+        by_class_table(results, outcomes),
         _confusion(outcomes),
-        _counts(outcomes),
-        _by_sex_and_age(results, outcomes),
+        counts_table(outcomes),
+        by_sex_and_age_table(results, outcomes),
     ]
 
 
@@ -41,7 +41,7 @@ def most_confused(outcomes: Outcomes) -> Finding:
     )
 
 
-def _by_class(results: Results, outcomes: Outcomes) -> Table:
+def by_class_table(results: Results, outcomes: Outcomes) -> Table:
     columns = [Column(_("Class")), Column(_("Patients"), COUNT), Column(_("Sensitivity"), PERCENT_CI)]
     columns += [Column(_("Specificity"), PERCENT_CI), Column("AUC", SCORE)]
     explained = _(
@@ -51,9 +51,10 @@ def _by_class(results: Results, outcomes: Outcomes) -> Table:
     )
     explained = sentences(explained, in_several_classes(results, results.group))
     table = Table("by_class", _("The primary method by class"), columns, note=explained)
-    for label, name in enumerate(outcomes.classes):
+    for label, name in outcomes.present.items():
         rates = (results.primary.interval(f"{rate}_{name}") for rate in ("sensitivity", "specificity"))
-        table.add(name, outcomes.sizes[label], *rates, outcomes.roc(label)[2])
+        area = outcomes.roc(label)[2] if len(outcomes.present) > 1 else math.nan
+        table.add(name, outcomes.sizes[label], *rates, area)
     return table
 
 
@@ -68,7 +69,7 @@ def _confusion(outcomes: Outcomes) -> Table:
     return table
 
 
-def _counts(outcomes: Outcomes) -> Table:
+def counts_table(outcomes: Outcomes) -> Table:
     columns = [Column(_("True class")), Column(_("Patients"), COUNT)]
     columns += [Column(_("Predicted: {name}", name=name), MEAN_COUNT) for name in outcomes.classes]
     explained = _(
@@ -76,8 +77,9 @@ def _counts(outcomes: Outcomes) -> Table:
         "need not be whole."
     )
     table = Table("confusion_counts", _("Patients by true and predicted class"), columns, note=explained)
-    for name, size, shares in zip(outcomes.classes, outcomes.sizes, outcomes.confusion(), strict=True):
-        table.add(name, size, *(size * shares).tolist())
+    for label, name in outcomes.present.items():
+        size = outcomes.sizes[label]
+        table.add(name, size, *(size * outcomes.confusion()[label]).tolist())
     return table
 
 
@@ -93,8 +95,8 @@ def _subgroups(results: Results, outcomes: Outcomes) -> Iterator[tuple[str, str,
         yield _("Age"), _("Unknown"), np.isnan(age)
 
 
-def _by_sex_and_age(results: Results, outcomes: Outcomes) -> Table:
-    columns = [Column(_("Patients")), *(Column(name, COUNT) for name in outcomes.classes)]
+def by_sex_and_age_table(results: Results, outcomes: Outcomes) -> Table:
+    columns = [Column(_("Patients")), *(Column(name, COUNT) for name in outcomes.present.values())]
     columns += [Column("UAR", PERCENT_CI), Column(_("Chance"), PERCENT)]
     explained = _(
         "The number of patients in each class, and the primary method’s UAR among them, with its 95% "
@@ -109,11 +111,11 @@ def _by_sex_and_age(results: Results, outcomes: Outcomes) -> Table:
     for section, title, inside in _subgroups(results, outcomes):
         if inside.any():
             # A patient's visits in the subgroup share one unit of weight, wherever their others fall.
-            among = metrics.make_truth(truth.labels[inside], truth.patients[inside].astype(str))
+            among = metrics.make_truth(
+                truth.labels[inside], truth.patients[inside].astype(str), truth.widening
+            )
             score = metrics.uar(among, outcomes.hits[inside])
-            sizes = [
-                len(set(among.patients[among.labels == label])) for label in range(len(outcomes.classes))
-            ]
+            sizes = [len(set(among.patients[among.labels == label])) for label in outcomes.present]
             chance = 1 / len(among.classes) if len(among.classes) > 1 else math.nan
             table.add(title, *sizes, (score.value, score.low, score.high), chance, section=section)
     return table

@@ -14,12 +14,12 @@ _CURVE_POINTS = np.linspace(0, 1, 501)
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Of the primary group. Labels index `classes`, which are those that the group has."""
+    """Of the primary group. Labels index `classes`, of which an external cohort may lack some."""
 
     cases: list[Record]  # one recording of each
     classes: list[str]
     truth: metrics.Truth
-    predicted: Ints  # (seeds, cases)
+    predicted: Ints  # (seeds, cases); below 0 where a saved model abstains
     probabilities: Floats  # (seeds, cases, classes)
 
     @property
@@ -30,18 +30,24 @@ class Outcomes:
         ]
 
     @property
+    def present(self) -> dict[int, str]:
+        """The classes that have patients, by label."""
+        return {int(label): self.classes[label] for label in self.truth.classes}
+
+    @property
     def hits(self) -> Floats:
         return metrics.hit_rate(self.truth, self.predicted)
 
     @property
     def votes(self) -> Floats:
         """(cases, classes): the share of seeds that gave each class."""
-        return np.asarray(np.eye(len(self.classes))[self.predicted].mean(axis=0))
+        return np.asarray((self.predicted[..., None] == np.arange(len(self.classes))).mean(axis=0))
 
     def confusion(self) -> Floats:
-        """(true class, predicted class), with rows that sum to 1."""
-        totals = np.eye(len(self.classes))[self.truth.labels].T @ (self.votes * self.truth.weights[:, None])
-        return np.asarray(totals / totals.sum(axis=1, keepdims=True))
+        """(true class, predicted class), as shares of the true class. An abstention is in no column."""
+        weights = np.eye(len(self.classes))[self.truth.labels].T * self.truth.weights
+        totals = weights.sum(axis=1, keepdims=True)
+        return np.asarray(weights @ self.votes / np.where(totals > 0, totals, 1))
 
     def roc(self, label: int) -> tuple[Floats, Floats, float]:
         """One class against the rest, averaged over seeds: false and true positive rates, and the area."""

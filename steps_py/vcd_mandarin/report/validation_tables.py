@@ -21,7 +21,7 @@ from vcd_mandarin.script.pinyin import pinyin_of
 
 
 def validation_tables(results: Results) -> list[Table]:
-    makers = _comparison, _pairs, _rivals, _background, _shuffles, _phoneme_evidence, _position_evidence
+    makers = _comparison, _pairs, _rivals, background_table, _shuffles, _phoneme_evidence, _position_evidence
     return [make(results) for make in makers]
 
 
@@ -146,7 +146,7 @@ def _rivals(results: Results) -> Table:
     return table
 
 
-def _background(results: Results) -> Table:
+def background_table(results: Results) -> Table:
     rows, classes = (
         results.table("background", group=results.group),
         sorted(results.class_sizes(results.group)),

@@ -21,3 +21,9 @@ def read_outdated(data_dir: Path, exp_dir: Path) -> set[Path]:
     roots = {"data": data_dir, "exp": exp_dir}
     parts = (name.partition("/") for name in names)
     return {path for root, _, rest in parts if root in roots for path in roots[root].glob(rest)}
+
+
+def is_outdated(model_dir: Path) -> bool:
+    """For a saved model, which may still lie in its run's folder."""
+    home = model_dir.resolve().parent
+    return model_dir.resolve() in read_outdated(home, home)

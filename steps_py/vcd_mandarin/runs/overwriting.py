@@ -8,14 +8,17 @@ from vcd_mandarin.cohort.folder import files_under, is_audio
 from vcd_mandarin.errors import UserError
 
 # The options that name outputs: a file, or a folder that gets such files. Any other may name an input.
-OUTPUT_OPTIONS = {"scores": None, "pages": "*.html"}
+OUTPUT_OPTIONS = {"scores": None, "report": None, "pages": "*.html"}
 
 
 def refuse_overwriting(model: Path, audio: Sequence[Path], options: Mapping[str, str]) -> None:
+    taken: dict[Path, str] = {}
     for option, pattern in OUTPUT_OPTIONS.items():
         if not options.get(option):
             continue
         output = Path(options[option])
+        if (other := taken.setdefault(output.resolve(), option)) != option:
+            raise UserError(f"--{other} and --{option} both name {output}; give each its own")
         if output.exists() and not (output.is_dir() if pattern else output.is_file()):
             raise UserError(f"--{option}: {output} is not a {'folder' if pattern else 'file'}; name another")
         places = [output, *(output.glob(pattern) if pattern else [])]

@@ -1,0 +1,1 @@
+"""The report on a saved model in an external cohort."""

@@ -1,0 +1,1 @@
+"""A private page for each case of a prediction."""
