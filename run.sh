@@ -12,6 +12,8 @@
 #   --script FILE|none   the text that everyone read (default: resources/script.txt, the paper's)
 #   --covariates A,B     further columns, such as site, to check as rival explanations
 #   --clinical-inputs A,B  columns, such as VHI, to validate alone and with the voice
+#   --features NAME=FILE[,NAME=FILE]  your own features, as a sheet or a Kaldi scp, to compare on the same folds
+#   --encoder MODEL      a Whisper or wav2vec2-family model, by hub name or folder, to add to the voice profile
 #   --task speech|vowel  what every recording holds, if the sheet has no task column (default: speech)
 #   --channel N          the microphone's channel, where a file's channels differ
 #   --measures false     skip Praat's measures of speech, which no default method needs
@@ -44,12 +46,13 @@ local=$VCD_ROOT/local
 
 # Options that are left empty take the remembered value, or else the default.
 name='' audio_dir='' labels='' data_dir='' utt2class='' from_dir='' covariates='' channel=''
-script='' model_dir='' conf_dir='' num_seeds='' measures='' language=''
+script='' model_dir='' conf_dir='' num_seeds='' measures='' language='' features='' features_from='' encoder=''
 work_dir=. again='' stage='' stop_stage=7 nj=$(num_cores) cmd=$train_cmd
 declare_cohort_options
 
 parse_options "name audio_dir labels data_dir utt2class covariates channel script model_dir conf_dir
-  num_seeds measures language work_dir stage stop_stage nj cmd ${model_options[*]} ${cohort_options[*]}" "$@"
+  features encoder num_seeds measures language work_dir stage stop_stage nj cmd
+  ${model_options[*]} ${cohort_options[*]}" "$@"
 open_run
 jobs=(--nj "$nj" --cmd "$cmd")
 as_flags cohort_flags --set= "${cohort_options[@]}"
@@ -81,6 +84,14 @@ if in_stage primary "Checking that the cohort can be validated"; then
   vcd_step check-primary --conf-dir "$conf_dir" "$data"
 fi
 
+if in_stage check_features "${features:+Checking your own features}" && [[ -n $features ]]; then
+  vcd_step check-features --from-dir="$features_from" --sources "$exp/state/sources" -- "$features" "$data"
+fi
+
+if in_stage encoder "${encoder:+Importing the encoder}" && [[ -n $encoder ]]; then
+  vcd_step import-encoder --sources "$exp/state/sources" -- "$encoder" "$exp/encoder"
+fi
+
 if in_stage 1 "MFCCs"; then
   "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$data" "$exp/mfcc"
 fi
@@ -91,7 +102,7 @@ fi
 
 if in_stage 3 "align, and pool by phoneme"; then
   "$local/pool.sh" "${jobs[@]}" --conf-dir "$conf_dir" --script "$exp/script.json" --measures="$measures" \
-    "$data" "$exp/ppg" "$exp/aligned"
+    --encoder="${encoder:+$exp/encoder}" "$data" "$exp/ppg" "$exp/aligned"
   log "Learning what rooms and microphones change, from degraded copies"
   "$local/learn_conditions.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$data" "$exp/am" "$exp/aligned"
 fi
@@ -100,13 +111,19 @@ if in_stage measures "Tabulating Praat's measures"; then
   vcd_step write-measures "$data" "$exp/aligned" "$exp/results"
 fi
 
+if in_stage features "${features:+Storing your own features}" && [[ -n $features ]]; then
+  vcd_step pool-features --from-dir="$features_from" --sources "$exp/state/sources" \
+    -- "$features" "$data" "$exp/aligned" "$exp/features"
+fi
+
 if in_stage 4 "the paper's protocol"; then
   "$local/sweep.sh" "${jobs[@]}" --conf-dir "$conf_dir" --num-seeds="$num_seeds" \
     "$data" "$exp/aligned" "$exp/sweep" "$exp/results"
 fi
 
 if in_stage 5 "estimates for new patients"; then
-  "$local/validate.sh" "${jobs[@]}" --conf-dir "$conf_dir" "$exp/sweep" "$exp/validate" "$exp/results"
+  "$local/validate.sh" "${jobs[@]}" --conf-dir "$conf_dir" --features="${features:+$exp/features}" \
+    "$exp/sweep" "$exp/validate" "$exp/results"
 fi
 
 # These two write to .new, and their files take the place of the old ones once they are whole.

@@ -22,6 +22,6 @@ extractors=$(vcd_step write-copies --nj "$nj" --conf-dir="$aligned" -- "$data" "
 "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir="$conf_dir" -- "$copies/data" "$copies/mfcc"
 "$local/make_ppg.sh" "${jobs[@]}" -- "$copies/data" "$model" "$copies/ppg"
 "$local/pool.sh" "${jobs[@]}" --conf-dir="$aligned" --script="$aligned/script.json" --extractors="$extractors" \
-  -- "$copies/data" "$copies/ppg" "$copies/aligned"
+  --encoder="$(<"$aligned/encoder")" -- "$copies/data" "$copies/ppg" "$copies/aligned"
 vcd_step write-shifts -- "$copies/aligned" "$aligned"
 rm -rf -- "$copies"

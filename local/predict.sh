@@ -3,12 +3,13 @@
 #   file  prediction  p_<class>...  phonemes  reason  trained_on
 #
 # Usage: local/predict.sh [options] SAVED_MODEL AUDIO_FILE_OR_FOLDER...
-#   --labels SHEET            tasks, visits, sex, age and passages; with diagnoses, the model is also scored
+#   --labels SHEET            tasks, visits, sex, age, passages and clinical inputs; diagnoses score the model
 #   --scores FILE             write those scores as TSV too
 #   --report FILE             write them as one HTML page, which names no patient or file
 #   --pages DIR               write a private HTML page for each row, to print on one A4 sheet
 #   --prevalences A=0.7,B=0.3 how common each class is (default: equally common)
 #   --training-data DIR       the study's data/<name>, for trained_on (default: beside the model's run)
+#   --encoder MODEL           where the weights of its encoder are (default: in its run, or else on the hub)
 #   --channel N               the microphone's channel (default: as in training)
 #   --language L              en, zh-TW or zh-CN, for the reasons, notes, pages and report
 #   --nj J                    parallel jobs (default: all cores)
@@ -22,9 +23,9 @@
 local=$VCD_ROOT/local
 
 labels='' scores='' report='' pages='' prevalences='' channel='' conf_dir='' language='' training_data=''
-nj=$(num_cores)
+encoder='' nj=$(num_cores)
 declare_cohort_options
-parse_options "labels scores report pages prevalences channel conf_dir language training_data nj
+parse_options "labels scores report pages prevalences channel conf_dir language training_data encoder nj
   ${cohort_options[*]/exclude_*/}" "$@"
 ((${#positional[@]} >= 2)) || usage_error "expected SAVED_MODEL and at least one audio file or folder"
 require_number nj 1
@@ -37,10 +38,19 @@ model=${positional[0]} outputs=(--pages="$pages" --report="$report")
 start_worker
 vcd_step open-prediction "${given_options[@]/#/--option=}" -- "${positional[@]}"
 needs=$(vcd_step check-model "${outputs[@]}" --prevalences="$prevalences" -- "$model")
-read -r usual_task extractors trained_channel <<<"$needs"
+# shellcheck disable=SC2034  # it is one of the cohort's options
+{ read -r usual_task extractors trained_channel && read -r clinical_inputs; } <<<"$needs"$'\n'
 channel=${channel:-$trained_channel}
 work=$(mktemp -d)
 at_exit rm -rf -- "$work"
+
+if [[ -f $model/encoder.json ]]; then
+  "$local/setup.sh" --encoder true
+  encoder=${encoder:-$(vcd_step find-encoder -- "$model")}
+  vcd_step import-encoder --needed-by="$model" -- "$encoder" "$work/encoder"
+elif [[ -n $encoder ]]; then
+  usage_error "--encoder: this model uses no encoder"
+fi
 
 mkdir "$work/conf"
 cp -- "$model/conf/classes.conf" "$work/conf/"
@@ -58,7 +68,7 @@ if [[ -s $work/data/wav.scp ]]; then
   "$local/make_mfcc.sh" "${jobs[@]}" --conf-dir="$model/conf" "$work/data" "$work/mfcc"
   "$local/make_ppg.sh" "${jobs[@]}" -- "$work/data" "$model/am" "$work/ppg"
   "$local/pool.sh" "${jobs[@]}" --conf-dir="$model/conf" --script="$model/script.json" \
-    --extractors="$extractors" "$work/data" "$work/ppg" "$work/aligned"
+    --encoder="${encoder:+$work/encoder}" --extractors="$extractors" "$work/data" "$work/ppg" "$work/aligned"
 fi >&2
 
 vcd_step predict "${outputs[@]}" --scores="$scores" --prevalences="$prevalences" \

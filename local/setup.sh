@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
 # Installs what is missing into the folder that path.sh chose. Needs no root, and no network once done.
 #
-# Usage: local/setup.sh [--tests true]
-#   --tests true   also install the test and lint tools
+# Usage: local/setup.sh [--encoder true] [--tests true]
+#   --encoder true   also install what a pretrained encoder needs
+#   --tests true     also install that, and the test and lint tools
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/common.sh"
 
-tests=false
-parse_options "tests" "$@"
+encoder=false tests=false
+parse_options "encoder tests" "$@"
 
 requirements=("$VCD_ROOT/resources/requirements.txt")
+[[ $encoder == false && $tests == false ]] || requirements+=("$VCD_ROOT/resources/requirements-encoder.txt")
 [[ $tests == false ]] || requirements+=("$VCD_ROOT/resources/requirements-test.txt")
 venv=$VCD_DEPS/venv
 kaldi=$VCD_DEPS/kaldi
@@ -75,6 +77,8 @@ fi
 for file in "${requirements[@]}"; do
   has_packages "$file" && continue
   log "Installing the Python packages of ${file##*/} into $venv (once; this can take a few minutes)"
+  # An extra that cannot be had, as without a network, must not cost the environment that works.
+  [[ $file == "${requirements[0]}" ]] || logged "$VCD_PYTHON" -m pip install --dry-run --requirement "$file"
   touch "$venv/unfinished"
   logged "$VCD_PYTHON" -m pip install --requirement "$file"
   rm "$venv/unfinished"

@@ -26,6 +26,7 @@ open_run() {
   done < <(printf %s "$opened")
   data=$work_dir/data/$name exp=$work_dir/exp/$name running=
   use_language
+  [[ -z $encoder ]] || "$VCD_ROOT/local/setup.sh" --encoder true
   at_exit mention_a_full_disk
 }
 
@@ -38,6 +39,7 @@ mention_a_full_disk() {
 }
 
 # in_stage STAGE TITLE succeeds if the stage is to be done. Reaching it means that the last one succeeded.
+# A part with nothing to do for this study has no title.
 in_stage() {
   local verdict label="Stage $1: "
   verdict=$(vcd_step next-stage --finished="$running" --next="$1" --stage="$stage" \
@@ -46,7 +48,7 @@ in_stage() {
   [[ $1 == [0-9] ]] || label=
   [[ $verdict != current || -z $label ]] || log "$label$2 (up to date)"
   [[ $verdict == run ]] || return 1
-  log "$label$2"
+  [[ -z $2 ]] || log "$label$2"
   running=$1
 }
 

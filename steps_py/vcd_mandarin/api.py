@@ -3,7 +3,9 @@
 import io
 import subprocess
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vcd_mandarin.dataset.observations import Observations, load_observations
 from vcd_mandarin.dataset.study import Study, load_study
@@ -14,6 +16,9 @@ from vcd_mandarin.runs.freshness import was_done_here
 from vcd_mandarin.runs.inputs import Run
 from vcd_mandarin.runs.outdated import read_outdated
 from vcd_mandarin.tables import number, parse_tsv, read_tsv
+
+if TYPE_CHECKING:
+    import pandas
 
 __all__ = ["LoadedRun", "Model", "UserError", "load_model", "load_run", "predict"]
 
@@ -26,11 +31,28 @@ _TEXT_COLUMNS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class LoadedRun:
     study: Study  # ids, labels and pooled MFCCs
     observations: Observations  # what a saved model takes, in the same order
     tables: dict[str, Table]  # results/NAME.tsv by NAME; an empty number is NaN
+    _folders: tuple[Path, Path, Path | None]  # data, aligned, and the user's own features
+
+    def __repr__(self) -> str:
+        cases, classes = len(self.study.labels), ", ".join(self.study.classes)
+        return f"LoadedRun({self._folders[0].name}: {cases} cases of {classes}; {len(self.tables)} tables)"
+
+    @cached_property
+    def recordings(self) -> "pandas.DataFrame":
+        """The private table of recordings.xlsx. `attrs["definitions"]` says what each column means."""
+        import pandas
+
+        from vcd_mandarin.report.variables import study_variables
+
+        variables = study_variables(*self._folders)
+        frame = pandas.DataFrame({variable.name: variable.values for variable in variables}).replace("", None)
+        frame.attrs["definitions"] = {variable.name: variable.definition for variable in variables}
+        return frame
 
 
 def _is_number(cell: str) -> bool:
@@ -56,10 +78,13 @@ def load_run(name: str, work_dir: Path | str = ".") -> LoadedRun:
     outdated = read_outdated(run.data, run.exp)
     if run.exp / "aligned" in outdated:
         raise UserError(f"the features in {run.exp} are outdated; run the study again")
+    features = run.exp / "features"
+    folders = run.data, run.exp / "aligned", None if features in outdated else features
     return LoadedRun(
         load_study(run.data, run.exp / "aligned"),
-        load_observations(run.data, run.exp / "aligned"),
+        load_observations(*folders),
         {path.stem: _typed(read_tsv(path)) for path in sorted({*run.exp.glob("results/*.tsv")} - outdated)},
+        folders,
     )
 
 

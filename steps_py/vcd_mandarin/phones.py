@@ -23,6 +23,10 @@ FAMILIES_FILE = "families.txt"
 NO_FAMILY = "none"
 
 
+def toneless(phone: str) -> str:
+    return re.sub(r"(?<=\D)\d$", "", phone)
+
+
 def read_phones(path: Path) -> list[str]:
     """The phones of a Kaldi phones.txt in PPG column order (column = phone id - 1)."""
     ids = {name: int(index) for name, index in read_keyed(path).items()}

@@ -18,6 +18,7 @@ COMMANDS = {
     "am": "ppg-find-network ppg-read-layout ppg-write-form ppg-copy-form read-script",
     "ppg": "ppg-prepare-jobs ppg-downsample ppg-posteriors",
     "pool": "pool pool-merge write-copies write-shifts write-measures",
+    "extras": "import-encoder find-encoder check-features pool-features",
     "sweep": "sweep-plan sweep-job sweep-collect",
     "validate": "check-primary validate-plan validate-job validate-collect",
     "model": "save-model check-model predict",

@@ -44,6 +44,7 @@ def check_model(
     if report:
         extractors.add("background")
     print(about.limits["tasks"][0], ",".join(sorted(extractors)), about.channel or "")
+    print(",".join(about.clinical_coding))
 
 
 def predict(

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -40,6 +41,7 @@ def pool(
     checks: Path | None = None,
     index: Path | None = None,
     utt2task: Path | None = None,
+    encoder: Path | None = None,
     extractors: str = "",
     all: str = "",
     **archives: Annotated[str, _OUTPUTS],
@@ -48,7 +50,7 @@ def pool(
 
     The three input tables list the same recordings in the same order. Give a wspecifier for each output
     that you want, or one for --all with NAME in it. --index gets the names of their columns.
-    --extractors A,B runs only those of features/registry.py.
+    --extractors A,B runs only those of features/registry.py. --encoder is what import-encoder wrote.
     """
     import kaldiio
     import numpy as np
@@ -80,7 +82,9 @@ def pool(
                 recording = analyser.analyse(mfcc, ppg, np.asarray(samples), task_of.get(utterance, SPEECH))
             except ValueError as error:
                 raise UserError(f"{utterance}: {error}") from None
-            blocks = extract_blocks(recording, extractors.split(",") if extractors else ())
+            blocks = extract_blocks(
+                replace(recording, encoder=encoder), extractors.split(",") if extractors else ()
+            )
             layouts |= {name: block.layout() for name, block in blocks.items()}
             arrays = {name: values.astype(np.int32) for name, values in recording.labels.items()}
             arrays |= {name: block.values.astype(np.float32) for name, block in blocks.items()}

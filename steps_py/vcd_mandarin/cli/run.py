@@ -32,7 +32,7 @@ def open_run(work_dir: Path, options: Sequence[Assignment] = (), *, command: str
     this.lock()
     given["name"] = this.name
     kept = this.propose({key: value for key, value in given.items() if key not in _STEERING})
-    kept.pop("from_dir", None)
+    kept = {key: value for key, value in kept.items() if key not in ("from_dir", "features_from")}
     if kept:
         print(f"Remembered for {this.name}: {_as_typed(kept)}", file=sys.stderr)
     inputs = this.inputs()
@@ -67,9 +67,9 @@ def next_stage(
         this.remember()
     if not next:
         freshness.note_outdated(this)
-    elif (number := STAGES[next].number) > stop_stage:
+    elif (STAGES[next].early or STAGES[next].number) > stop_stage:
         return
-    elif number >= int(stage) if stage else freshness.why_outdated(this, next):
+    elif STAGES[next].number >= int(stage) if stage else freshness.why_outdated(this, next):
         outputs.begin(this, next)
         print("run")
     elif not stage:

@@ -9,14 +9,17 @@ from vcd_mandarin.findings.verdict import write_verdict
 
 def check_primary(data_dir: Path, *, conf_dir: Path | None = None) -> None:
     """Checks that the patients of DATA_DIR allow the primary result that validate.conf asks for."""
+    from vcd_mandarin.dataset.manifest import read_cases
+    from vcd_mandarin.dataset.observations import read_clinical
     from vcd_mandarin.dataset.study import load_roster
     from vcd_mandarin.evaluation import eligibility
     from vcd_mandarin.evaluation.settings import ValidateSettings
     from vcd_mandarin.protocol.settings import ProtocolSettings
     from vcd_mandarin.settings import load_settings
 
-    protocol = load_settings(ProtocolSettings, conf_dir)
-    eligibility.check_primary(load_roster(data_dir), protocol, load_settings(ValidateSettings, conf_dir))
+    roster, settings = load_roster(data_dir), load_settings(ValidateSettings, conf_dir)
+    eligibility.check_primary(roster, load_settings(ProtocolSettings, conf_dir), settings)
+    eligibility.check_clinical(roster, read_clinical(data_dir, read_cases(data_dir)), settings)
 
 
 def validate_plan(dir: Path) -> None:

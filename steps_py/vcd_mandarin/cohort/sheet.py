@@ -51,13 +51,13 @@ def read_sheet(
     table = read_table(path, finder, settings.worksheet, len(required))
     listing = Listing(str(path), files_read=[path])
     roles, problems = finder.assign(table.header, required)
+    # A model that lacks an input says so in its answer.
+    clinical = [name for name in settings.clinical_inputs if for_study or columns_called(name, table.header)]
     layout = _Layout(
         table.header,
         roles,
         covariates=_further_columns("--covariates", covariates, table.header, roles, listing),
-        clinical=_further_columns(
-            "--clinical-inputs", settings.clinical_inputs, table.header, roles, listing
-        ),
+        clinical=_further_columns("--clinical-inputs", clinical, table.header, roles, listing),
         named=_distinct_names(table),
     )
     table, questions = _without_marked_rows(table, layout, settings, listing)

@@ -21,6 +21,7 @@ class Block:
     version: int = 0
     task: str = ""  # of the recordings that it describes
     shifts: Floats | None = None  # like `values`, by simulated room and microphone: what each of those adds
+    weights: str = ""  # a digest of the pretrained encoder behind it, if any
 
     def take(self, rows: Ints | Bools) -> "Block":
         return replace(self, values=self.values[rows])
@@ -32,7 +33,8 @@ class Block:
 
     def layout(self) -> dict[str, Any]:
         """Its entry in blocks.json."""
-        return {name: getattr(self, name) for name in ("columns", "parts", "extractor", "version", "task")}
+        names = "columns", "parts", "extractor", "version", "task", "weights"
+        return {name: getattr(self, name) for name in names}
 
 
 def _places(wanted: Sequence[str], names: Sequence[str]) -> list[int]:

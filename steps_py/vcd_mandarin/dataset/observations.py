@@ -1,17 +1,18 @@
 """All that is known about cases apart from their diagnoses."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
 from vcd_mandarin.dataset.blocks import Block
+from vcd_mandarin.dataset.clinical import encode_input
 from vcd_mandarin.dataset.covariates import encode_covariate
 from vcd_mandarin.dataset.manifest import TASKS, Case, first_filled, read_cases
-from vcd_mandarin.dataset.storage import load_blocks
-from vcd_mandarin.methods.registry import COVARIATE
+from vcd_mandarin.dataset.storage import load_blocks, load_own_features
+from vcd_mandarin.methods.registry import CLINICAL_INPUT, COVARIATE
 from vcd_mandarin.tables import number, read_tsv
 
 
@@ -21,6 +22,7 @@ class Observations:
 
     blocks: dict[str, Block]
     covariates: dict[str, Strings] = field(default_factory=dict)  # as the sheet has them
+    clinical: dict[str, Strings] = field(default_factory=dict)  # likewise; see `with_clinical`
 
     def __repr__(self) -> str:
         return f"Observations(blocks: {', '.join(self.blocks)})"
@@ -29,7 +31,17 @@ class Observations:
         return Observations(
             {name: block.take(rows) for name, block in self.blocks.items()},
             {name: values[rows] for name, values in self.covariates.items()},
+            {name: values[rows] for name, values in self.clinical.items()},
         )
+
+    def with_clinical(self, coding: Mapping[str, Sequence[str]]) -> "Observations":
+        """With a block for each clinical input in `coding`, which has its columns. An absent one is blank."""
+        blank = np.full(len(self.blocks["duration"].values), "")
+        coded = {
+            CLINICAL_INPUT + name: encode_input(self.clinical.get(name, blank), columns)
+            for name, columns in coding.items()
+        }
+        return replace(self, blocks=self.blocks | coded)
 
     def has_task(self, task: str) -> Bools:
         """Which cases have a recording of `task`; all of them if it is empty."""
@@ -59,17 +71,24 @@ def read_columns(path: Path, cases: Sequence[Case]) -> dict[str, Strings]:
     return {name: np.array([first_filled(case, name) for case in own]) for name in own[0][0]}
 
 
+def read_clinical(data_dir: Path, cases: Sequence[Case]) -> dict[str, Strings]:
+    """Release 0.1.0 wrote no such table."""
+    return read_columns(data_dir / "clinical.tsv", cases) if (data_dir / "clinical.tsv").exists() else {}
+
+
 def _mean_seconds(case: Case, task: str) -> float:
     takes = [number(row["duration"]) for row in case if row["task"] == task]
     return sum(takes) / len(takes) if takes else np.nan
 
 
-def load_observations(data_dir: Path, aligned_dir: Path) -> Observations:
+def load_observations(data_dir: Path, aligned_dir: Path, features_dir: Path | None = None) -> Observations:
+    """`features_dir` is where those of --features would be."""
     cases = read_cases(data_dir)
-    return observe(
-        load_blocks(aligned_dir, cases),
+    found = observe(
+        load_blocks(aligned_dir, cases) | (load_own_features(features_dir, cases) if features_dir else {}),
         sex=np.array([first_filled(case, "sex") for case in cases]),
         age=np.array([number(first_filled(case, "age")) for case in cases]),
         seconds=np.array([[_mean_seconds(case, task) for task in TASKS] for case in cases]),
         covariates=read_columns(data_dir / "covariates.tsv", cases),
     )
+    return replace(found, clinical=read_clinical(data_dir, cases))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import kaldiio
 import numpy as np
 
 from vcd_mandarin.archives import read_scp
@@ -13,8 +14,11 @@ from vcd_mandarin.dataset import release_1
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.manifest import SPEECH, Case
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.methods.registry import FEATURES
+from vcd_mandarin.tables import write_json
 
 INDEX, SHIFTS = "blocks.json", "shifts.npz"
+OWN = "features_"  # Kaldi gives a colon a meaning, so the files cannot have the methods' names
 
 
 def read_index(aligned_dir: Path) -> dict[str, dict[str, Any]]:
@@ -54,6 +58,20 @@ def check_complete(aligned_dir: Path, whole: Mapping[str, Floats], cases: Sequen
         raise UserError(f"{aligned_dir} lacks {len(missing)} recordings, such as {missing[0]}; redo stage 3")
 
 
+def save_own_features(folder: Path, sets: Mapping[str, tuple[Sequence[str], Block]]) -> None:
+    """Each set of --features, as its utterances and a block with a row for each, in the same form."""
+    write_json(folder / INDEX, {OWN + name: block.layout() for name, (_, block) in sets.items()})
+    for name, (utterances, block) in sets.items():
+        stem = folder.absolute() / (OWN + name)
+        kaldiio.save_ark(f"{stem}.ark", dict(zip(utterances, block.values, strict=True)), scp=f"{stem}.scp")
+
+
+def load_own_features(folder: Path, cases: Sequence[Case]) -> dict[str, Block]:
+    """By the names of their methods. Empty if there is no such folder."""
+    blocks = load_blocks(folder, cases) if folder.is_dir() else {}
+    return {FEATURES + name.removeprefix(OWN): block for name, block in blocks.items()}
+
+
 def load_blocks(aligned_dir: Path, cases: Sequence[Case]) -> dict[str, Block]:
     """All but the paper's pooled MFCCs, which a Study holds."""
     shifts = dict(np.load(aligned_dir / SHIFTS)) if (aligned_dir / SHIFTS).exists() else {}
@@ -71,5 +89,6 @@ def load_blocks(aligned_dir: Path, cases: Sequence[Case]) -> dict[str, Block]:
                 layout["version"],
                 layout["task"],
                 shifts.get(name),
+                layout.get("weights", ""),
             )
     return blocks

@@ -1,10 +1,14 @@
 """What stage 5 can validate. It follows from the sheet alone, so it is known before the long stages."""
 
+from collections.abc import Mapping
+
+from vcd_mandarin.arrays import Strings
+from vcd_mandarin.dataset.clinical import choose_coding
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.evaluation.matching import has_demographics
 from vcd_mandarin.evaluation.settings import ValidateSettings
-from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.methods.registry import WITH_CLINICAL, method_named
 from vcd_mandarin.protocol.plan import patients_by_any_visit, reason_to_skip
 from vcd_mandarin.protocol.settings import ProtocolSettings
 
@@ -19,6 +23,16 @@ def reason_not_to_validate(group: Roster, protocol: ProtocolSettings) -> str:
         if 0 < patients < needed:
             return f"{name} has {patients} of the {needed} patients that the folds need"
     return ""
+
+
+def check_clinical(roster: Roster, clinical: Mapping[str, Strings], settings: ValidateSettings) -> None:
+    rows = roster.in_group(settings.primary_group)
+    coding = choose_coding({name: values[rows] for name, values in clinical.items()}, roster.speakers[rows])
+    if settings.primary_method == WITH_CLINICAL and not coding:
+        raise UserError(
+            f"--primary-method={WITH_CLINICAL} needs --clinical-inputs with a column that varies and that "
+            f"five or more patients have. Give one, or change the method in {settings.FILE}."
+        )
 
 
 def check_primary(roster: Roster, protocol: ProtocolSettings, settings: ValidateSettings) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vcd_mandarin.arrays import Ints
+from vcd_mandarin.dataset.clinical import choose_coding
 from vcd_mandarin.dataset.observations import load_observations
 from vcd_mandarin.dataset.study import GROUPS
 from vcd_mandarin.evaluation.eligibility import check_primary, reason_not_to_validate
@@ -20,14 +21,16 @@ from vcd_mandarin.tables import Row
 
 
 class ValidationFolder:
-    """It holds validate.conf and `sweep`, a link to stage 4's folder."""
+    """It holds validate.conf, and links to stage 4's folder (`sweep`) and to any `features`."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._sweep = path, SweepFolder(path / "sweep")
         self.settings = load_settings(ValidateSettings, path)
         self.study, protocol = self._sweep.inputs()
         check_primary(self.study, protocol, self.settings)
-        self.observations = load_observations(self._sweep.path / "data", self._sweep.path / "aligned")
+        self.observations = load_observations(
+            self._sweep.path / "data", self._sweep.path / "aligned", path / "features"
+        )
         reasons = {name: reason_not_to_validate(self.study.group(name), protocol) for name in GROUPS}
         self.skipped = {name: reason for name, reason in reasons.items() if reason}
         self.group_names = [name for name in GROUPS if name not in self.skipped]
@@ -37,6 +40,7 @@ class ValidationFolder:
         study, observations = self.study, self.observations
         if not (rows := study.in_group(name)).all():
             study, observations = study.take(rows), observations.take(rows)
+        observations = observations.with_clinical(choose_coding(observations.clinical, study.speakers))
         return Group(study, observations, load_scores(self._sweep.scores(name)), self.settings)
 
     def pieces(self) -> dict[str, list[str]]:

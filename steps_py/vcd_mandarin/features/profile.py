@@ -5,13 +5,12 @@ spread, and how each phone, family of phones, position in the text and edge of t
 that mean. The recording's gain and the silence around the speech are left out.
 """
 
-import re
-
 import numpy as np
 
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.features.recording import Parts, Recording
 from vcd_mandarin.features.voice import MEASURES
+from vcd_mandarin.phones import toneless
 
 # The speech starts and ends with its first and last frame within this many dB of its loud ones.
 _EDGE_DB = -20
@@ -50,9 +49,7 @@ def _edges(recording: Recording) -> Parts:
 
 def _mean_posteriors(recording: Recording) -> Block:
     """How much of the speech sounds like each phone, whatever its tone. The root evens out their spreads."""
-    units, unit_of_phone = np.unique(
-        [re.sub(r"(?<=\D)\d$", "", phone) for phone in recording.phones], return_inverse=True
-    )
+    units, unit_of_phone = np.unique([toneless(phone) for phone in recording.phones], return_inverse=True)
     frames = np.bincount(recording.ppg_frame[recording.is_speech], minlength=len(recording.ppg))
     shares = np.bincount(unit_of_phone, frames @ recording.ppg) / (frames.sum() or np.nan)
     return Block(tuple(units.tolist()), np.sqrt(np.maximum(shares, 0)))

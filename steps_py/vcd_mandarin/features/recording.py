@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -64,6 +65,7 @@ class Recording:
     parts: dict[str, Parts]  # "phone", "family" and "position"
     labels: dict[str, Ints]  # "ali" (phone ids) and "positions", for every frame of the uncut recording
     checks: dict[str, object]  # its row of recordings.tsv
+    encoder: Path | None = None  # the folder that `import-encoder` wrote
 
     @property
     def mfcc_names(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.manifest import SPEECH, TASKS, VOWEL
-from vcd_mandarin.features import background, clinical, pooled, profile, spectrum, vowel
+from vcd_mandarin.features import background, clinical, encoder, pooled, profile, spectrum, vowel
 from vcd_mandarin.features.recording import Recording
 
 
@@ -26,6 +26,8 @@ EXTRACTORS = (
     Extractor("vowel", 1, vowel.extract, (VOWEL,), on_copies=True),
     Extractor("praat_speech", 1, clinical.extract_speech),
     Extractor("praat_vowel", 1, clinical.extract_vowel, (VOWEL,)),
+    Extractor("encoder", 1, encoder.extract, on_copies=True),
+    Extractor("encoder_vowel", 1, encoder.extract, (VOWEL,), on_copies=True),
     Extractor("background", 1, background.extract, TASKS),
     Extractor("spectrum", 1, spectrum.extract, TASKS),
 )

@@ -59,6 +59,7 @@ def _files(results: Results, again: str) -> str:
             _("Figures, PDF and PNG"): exp / "figures",
             _("Tables, for Excel"): exp / "tables",
             _("Review sheet (private)"): data / "review.xlsx",
+            _("For SPSS or R (private)"): data / "recordings.xlsx",
             _("TextGrids (private)"): data / "textgrids",
         },
     ]

@@ -17,7 +17,10 @@ MAJORITY = "majority"
 DEMOGRAPHICS = "demographics"
 BACKGROUND = "background"
 # Ends the name of a family of methods, which has a member for each block whose name starts alike.
-COVARIATE = "covariate:"
+COVARIATE, FEATURES = "covariate:", "features:"
+CLINICAL, WITH_CLINICAL, WITH_ENCODER = "clinical", "recommended_with_clinical", "recommended_with_encoder"
+# Starts the name of the block of each clinical input.
+CLINICAL_INPUT = "clinical:"
 # The views of a method that are no phoneme: all its inputs, an expert on the few means of the voice, and the
 # background, which the experts must outdo.
 MAIN, VOICE_MEANS, CONTROL = "<main>", "<voice>", "<control>"
@@ -36,8 +39,8 @@ class Kind(StrEnum):
 class Input:
     """Columns of a feature block that count together for `weight`. A study may lack the block."""
 
-    block: str
-    columns: str = "*"  # a name, or a pattern such as "mfcc_*"
+    block: str  # a name, or a pattern such as "clinical:*", of which each block has that weight
+    columns: str = "*"  # likewise
     except_for: str = ""  # likewise
     parts: str = "*"
     weight: float = 1.0
@@ -54,7 +57,7 @@ class Method:
     kind: Kind
     inputs: tuple[Input, ...] = ()  # none if the shared classifier does not fit it
     experts: str = ""  # a block by phone, from which each ranked phoneme gets a classifier of its own
-    needs: tuple[str, ...] = ()  # it is left out unless each of these blocks holds something
+    needs: tuple[str, ...] = ()  # it is left out unless each name or pattern has a block that holds something
     voice_only: str = ""  # of a combined method: the same without the sheet's columns
     compared_with: tuple[str, ...] = ()  # the methods with which comparisons.tsv pairs it
     task: str = ""  # it is trained and scored only on the cases that have this
@@ -93,6 +96,13 @@ _OF_VOWEL = tuple(
     for columns in ("harmonicity_*", "harmonic_?", "flux_*", "pitch_change_*")
 )
 _VOICE = (*_OF_SPEECH, *_OF_VOWEL)
+_OF_ENCODER = (
+    Input("encoder_speech", parts="mean", weight=3),
+    Input("encoder_speech", parts="sd", weight=3),
+    Input("encoder_by_family", weight=3),
+    Input("encoder_vowel", weight=4, ignored_directions=2, discount_sensitive=False),
+)
+_CLINICAL_INPUTS = (Input(f"{CLINICAL_INPUT}*"),)
 _BOTH_TASKS = ("profile", "vowel")
 
 # In the order of validated.tsv.
@@ -122,6 +132,7 @@ METHODS = (
         (Input(COVARIATE, "number"), Input(COVARIATE, "=*")),
         kernel="rbf",
     ),
+    Method(CLINICAL, N_("Clinical inputs alone"), Kind.REFERENCE, _CLINICAL_INPUTS),
     Method(
         MEAN_MFCC,
         N_("Whole recording’s average spectrum"),
@@ -158,6 +169,33 @@ METHODS = (
         experts="profile_by_phone",
         needs=("demographics",),
         voice_only=RECOMMENDED,
+    ),
+    Method(
+        WITH_CLINICAL,
+        N_("Voice profile + clinical inputs"),
+        Kind.COMBINED,
+        (*_VOICE, *_CLINICAL_INPUTS),
+        experts="profile_by_phone",
+        needs=(f"{CLINICAL_INPUT}*",),
+        voice_only=RECOMMENDED,
+        compared_with=(CLINICAL, RECOMMENDED),
+    ),
+    Method(
+        WITH_ENCODER,
+        N_("Voice profile + encoder"),
+        Kind.VOICE,
+        (*_VOICE, *_OF_ENCODER),
+        experts="profile_by_phone",
+        needs=("encoder_*",),
+        compared_with=(RECOMMENDED,),
+    ),
+    Method(
+        FEATURES,
+        N_("Own features “{name}”"),
+        Kind.VOICE,
+        tuple(Input(FEATURES, parts=parts) for parts in ("whole_*", "sd_*", "phoneme_*")),
+        compared_with=(RECOMMENDED,),
+        kernel="rbf",
     ),
 )
 

@@ -39,6 +39,7 @@ class Selection:
     task: str
     columns: Sequence[str]
     parts: Sequence[str] = ()
+    weights: str = ""
 
     def values(self, observations: Observations) -> Floats:
         """(cases, parts x columns), wherever those now stand in the block."""
@@ -56,6 +57,11 @@ class Selection:
             raise UserError(
                 f'the model needs version {self.version} of the features "{self.block}", and these are '
                 f"version {block.version}. Use the release that trained it, or train it again"
+            )
+        if block.weights != self.weights:
+            raise UserError(
+                f"the model needs the encoder with the weights {self.weights[:12]}, and these features come "
+                f"from {block.weights[:12]}. Give it features made with its own encoder"
             )
         return found
 
@@ -91,7 +97,10 @@ def available_methods(observations: Observations) -> list[Method]:
     for method in METHODS:
         if method.name.endswith(":"):
             found += [method_named(name) for name in blocks if name.startswith(method.name)]
-        elif all(name in blocks and not np.isnan(blocks[name].values).all() for name in method.needs):
+        elif all(
+            any(not np.isnan(blocks[name].values).all() for name in _matching(list(blocks), pattern))
+            for pattern in method.needs
+        ):
             found.append(method)
     return [method for method in found if not method.inputs or _chosen(method.inputs, observations)]
 
@@ -127,13 +136,15 @@ def _chosen(inputs: Sequence[Input], observations: Observations) -> list[tuple[S
     """The columns of each input that has any here."""
     chosen = []
     for item in inputs:
-        if block := observations.blocks.get(item.block):
+        for name in _matching(list(observations.blocks), item.block):
+            block = observations.blocks[name]
             left_out, parts = _matching(block.columns, item.except_for), _matching(block.parts, item.parts)
-            columns = tuple(name for name in _matching(block.columns, item.columns) if name not in left_out)
+            columns = tuple(
+                column for column in _matching(block.columns, item.columns) if column not in left_out
+            )
             if columns and (parts or not block.parts):
-                chosen.append(
-                    (Selection(item.block, block.extractor, block.version, block.task, columns, parts), item)
-                )
+                origin = block.extractor, block.version, block.task
+                chosen.append((Selection(name, *origin, columns, parts, block.weights), item))
     return chosen
 
 

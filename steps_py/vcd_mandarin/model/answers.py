@@ -80,6 +80,7 @@ def _decoded(
 ) -> Iterator[Answer]:
     aligned_dir, limits = exp_dir / "aligned", Limits(**model.description.limits)
     cases, observations = read_cases(data_dir), load_observations(data_dir, aligned_dir)
+    observations = observations.with_clinical(model.description.clinical_coding)
     facts = {row["utterance"]: row for row in Results(data_dir, exp_dir).recordings}
     keys = {row["utterance"]: row for row in read_tsv(data_dir / "key.tsv")}
     digests = read_keyed(data_dir / "utt2hash")

@@ -13,6 +13,7 @@ from vcd_mandarin.dataset.manifest import read_cases
 from vcd_mandarin.dataset.measures import Measure, main_measures, readable_measures
 from vcd_mandarin.dataset.study import Study
 from vcd_mandarin.digests import digest_file
+from vcd_mandarin.encoder import identity
 from vcd_mandarin.evaluation import metrics
 from vcd_mandarin.evaluation.cross_validation import fit_rows
 from vcd_mandarin.evaluation.folder import ValidationFolder
@@ -26,7 +27,7 @@ from vcd_mandarin.findings.phonemes import described
 from vcd_mandarin.findings.questions import questions
 from vcd_mandarin.findings.results import Results, where
 from vcd_mandarin.methods.classifier import Classifier
-from vcd_mandarin.methods.registry import method_named
+from vcd_mandarin.methods.registry import CLINICAL_INPUT, WITH_ENCODER, method_named
 from vcd_mandarin.model import description
 from vcd_mandarin.model.card import format_card
 from vcd_mandarin.model.familiar import digest_of_training_audio
@@ -85,6 +86,8 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
 
     shutil.copytree(exp_dir / "am", out / "am", dirs_exist_ok=True)
     shutil.copyfile(exp_dir / "script.json", out / "script.json")
+    if method == WITH_ENCODER:
+        shutil.copyfile(exp_dir / "encoder" / identity.FILE, out / identity.FILE)
     (out / "conf").mkdir(exist_ok=True)
     for used in (exp_dir / "mfcc" / "mfcc.conf", exp_dir / "aligned" / "pool.conf"):
         shutil.copyfile(used, out / "conf" / used.name)
@@ -101,7 +104,9 @@ def build_model(data_dir: Path, exp_dir: Path, conf_dir: Path | None, channel: i
         {path for path in out.rglob("*") if path.is_file()} - {out / description.FILE, out / "card.md"}
     )
     present = np.unique(study.labels[group.observations.has_task(method_named(method).task)])
-    limits = learn_limits(training, blocks)
+    inputs = [selection.block for selection in group.views[method][0].selections]
+    clinical = [name.removeprefix(CLINICAL_INPUT) for name in inputs if name.startswith(CLINICAL_INPUT)]
+    limits = replace(learn_limits(training, blocks), clinical=clinical)
     reasons = [limits.reason_to_abstain(cases[key], blocks, row) for row, key in enumerate(study.utterances)]
     refused = np.array([reason is not None for reason in reasons])
     refusals = _refusals(study, validation.results(name).predictions[method], limits, refused)

@@ -7,7 +7,7 @@ from vcd_mandarin.dataset.manifest import SPEECH, VOWEL
 from vcd_mandarin.findings.finding import note
 from vcd_mandarin.findings.language import ENGLISH, language
 from vcd_mandarin.findings.wording import _, sentences, with_interval
-from vcd_mandarin.methods.registry import Kind, method_named
+from vcd_mandarin.methods.registry import WITH_ENCODER, Kind, method_named
 from vcd_mandarin.model.description import Description
 from vcd_mandarin.model.limits import Limits
 from vcd_mandarin.tables import number
@@ -76,6 +76,8 @@ def _inputs(about: Description, limits: Limits, phonemes: list[dict[str, object]
     )
     if method_named(about.method).kind is Kind.COMBINED:
         yield _("It also uses data from the sheet; give those with `--labels`.")
+    if about.method == WITH_ENCODER:
+        yield _("It needs the pretrained encoder that `encoder.json` names, and refuses any other weights.")
     if phonemes:
         yield _plain(
             _("These phonemes have a classifier of their own: {phonemes:list phoneme}.", phonemes=phonemes)
@@ -106,6 +108,13 @@ def _abstentions(limits: Limits) -> Iterator[str]:
                 yield _(
                     "{task:task}: “{measure:background_title}” is above {limit:.0f}.", limit=high, **values
                 )
+    if limits.clinical:
+        yield _plain(
+            _(
+                "One of these columns is blank, or holds a value that it does not know: {names:list}.",
+                names=limits.clinical,
+            )
+        )
     if limits.sex:
         yield _("The patient is of the other sex, or their sex is not given.")
     yield _(

@@ -11,6 +11,7 @@ from vcd_mandarin.cohort.words import fold
 from vcd_mandarin.digests import digest_file
 from vcd_mandarin.errors import UsageError, UserError, raise_problems
 from vcd_mandarin.findings.finding import Finding, caveat, note
+from vcd_mandarin.methods.registry import CLINICAL_INPUT, MAIN
 from vcd_mandarin.model import format_1
 from vcd_mandarin.tables import write_json
 
@@ -49,6 +50,15 @@ class Description:
     @property
     def blocks(self) -> set[str]:
         return {selection["block"] for selections in self.columns.values() for selection in selections}
+
+    @property
+    def clinical_coding(self) -> dict[str, list[str]]:
+        """The columns of each clinical input, by its name in the sheet."""
+        return {
+            selection["block"].removeprefix(CLINICAL_INPUT): selection["columns"]
+            for selection in self.columns[MAIN]
+            if selection["block"].startswith(CLINICAL_INPUT)
+        }
 
     @property
     def extractors(self) -> list[str]:

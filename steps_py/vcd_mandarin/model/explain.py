@@ -62,6 +62,8 @@ def weigh(
     copies = one.take(np.zeros(1 + len(parts), dtype=int))
     for row, (table, part) in enumerate(parts, 1):
         copies.blocks[table].values[row, part] = np.nan
+        if table == "profile_by_family" and "encoder_by_family" in copies.blocks:
+            copies.blocks["encoder_by_family"].values[row, part] = np.nan
     scores = model.classifier.scores(model.features(copies))[:, 0] * model.classifier.inverse_temperature[0]
     second, first = np.argsort(scores[0])[-2:]
     margins = scores[:, first] - scores[:, second]

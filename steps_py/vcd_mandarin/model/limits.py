@@ -4,15 +4,17 @@ No limit looks at voice quality, since the hoarsest and the voiceless are those 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats
 from vcd_mandarin.dataset.blocks import Block
+from vcd_mandarin.dataset.clinical import NUMBER, is_known
 from vcd_mandarin.dataset.manifest import SPEECH, TASKS
 from vcd_mandarin.features.voice import RATE
 from vcd_mandarin.findings.finding import Finding, doubt
+from vcd_mandarin.methods.registry import CLINICAL_INPUT
 
 # Rows of cohort.tsv, joined with those of recordings.tsv.
 Facts = Mapping[str, str]
@@ -55,6 +57,7 @@ class Limits:
         str, dict[str, list[float | None]]
     ]  # by task and measure: the lowest and highest, if any
     min_margin: float  # between the two highest probabilities
+    clinical: list[str] = field(default_factory=list)  # the columns of the sheet that must be filled in
 
     def reason_to_abstain(
         self, case: Sequence[Facts], blocks: Mapping[str, Block], row: int
@@ -78,6 +81,14 @@ class Limits:
                     reasons.append(doubt(f"{measure}_too_low", found=found, limit=low))
                 if high is not None and found > high:
                     reasons.append(doubt(f"{measure}_too_high", found=found, limit=high))
+        for name in self.clinical:
+            if not is_known(block := blocks[CLINICAL_INPUT + name], row):
+                values = [column[1:] for column in block.columns if column != NUMBER]
+                reasons.append(
+                    doubt("needs_category", column=name, values=values)
+                    if values
+                    else doubt("needs_number", column=name)
+                )
         return next(filter(None, reasons), None)
 
     def is_close_call(self, probabilities: Floats) -> Bools:

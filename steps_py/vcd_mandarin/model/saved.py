@@ -28,6 +28,7 @@ class Model:
 
     def features(self, observations: Observations) -> dict[str, Floats]:
         """The columns that each of its terms was fitted on, found by name."""
+        observations = observations.with_clinical(self.description.clinical_coding)
         return {
             view: gather([Selection(**selection) for selection in selections], observations)
             for view, selections in self.description.columns.items()

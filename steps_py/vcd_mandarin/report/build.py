@@ -22,14 +22,20 @@ from vcd_mandarin.report.paper_tables import paper_tables
 from vcd_mandarin.report.planning import planning_plots, predictive_values
 from vcd_mandarin.report.plotting import save_plot
 from vcd_mandarin.report.provenance import provenance_tables
+from vcd_mandarin.report.recordings import write_recordings
 from vcd_mandarin.report.review import write_review
 from vcd_mandarin.report.tripod import tripod_table
 from vcd_mandarin.report.validation_tables import validation_tables
+from vcd_mandarin.report.variables import study_variables
 from vcd_mandarin.report.workbook import write_workbook
 from vcd_mandarin.tables import write_text
 
 _TEXTGRIDS_PER_TASK = 100
 _MAX_WORKERS = 8
+
+
+def _write_recordings(data_dir: Path, exp_dir: Path, folder: Path) -> None:
+    write_recordings(study_variables(data_dir, exp_dir / "aligned", exp_dir / "features"), folder)
 
 
 def write_report(results: Results, num_jobs: int, shared: Path, private: Path) -> None:
@@ -66,6 +72,7 @@ def write_report(results: Results, num_jobs: int, shared: Path, private: Path) -
     tasks: list[Callable[[], None]] = [
         partial(save_plot, plot, figure_dir, results.simulated) for plot in plots
     ]
+    tasks.insert(0, partial(_write_recordings, results.data, results.exp, private))
     readings = results.readings
     tasks += [
         partial(textgrids.write_textgrids, results, readings[start : start + _TEXTGRIDS_PER_TASK], private)

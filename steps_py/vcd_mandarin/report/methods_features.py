@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from vcd_mandarin.dataset.manifest import VOWEL
+from vcd_mandarin.encoder.identity import read_identity
 from vcd_mandarin.findings.results import Results, where
 from vcd_mandarin.findings.wording import _
+from vcd_mandarin.methods.registry import CLINICAL, FEATURES
 from vcd_mandarin.report.archives import read_entry
 
 _KALDI_FRAME_LENGTH = "25"
@@ -58,4 +60,25 @@ def others(results: Results) -> Iterator[str]:
             "shimmer, the harmonics-to-noise ratio (HNR) and the smoothed cepstral peak prominence (CPPS) on "
             "the steady middle of a vowel and the voiced parts of speech, and the speaking rate. These were "
             "taken at 16 kHz, so published norms may not apply."
+        )
+    if encoder := read_identity(results.folder("encoder")):
+        yield _(
+            "One method added the first {layers} layers of the pretrained encoder {encoder} to the voice "
+            "profile: their mean and SD over the speech, and how each family of phones departed from "
+            "that mean.",
+            layers=encoder.layers,
+            encoder=str(encoder),
+        )
+    methods = dict.fromkeys(row["method"] for row in results.validated)
+    if names := [name.removeprefix(FEATURES) for name in methods if name.startswith(FEATURES)]:
+        yield _(
+            "Features from other software ({names:list}) were validated on the same folds, by ridge "
+            "regression with a Gaussian kernel. Any that came as frames were first pooled by phoneme.",
+            names=names,
+        )
+    if CLINICAL in methods:
+        yield _(
+            "Clinical inputs were validated alone and with the voice profile. Numbers were used as they "
+            "were, and text as categories that at least five patients shared. A blank counted as the "
+            "training mean."
         )

@@ -40,7 +40,7 @@ def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
         for row, value in enumerate(values, top + 1):
             if isinstance(value, str):
                 # Unlike `write`, this never turns "=1+1" into a formula or "007" into 7.
-                sheet.write_string(row, number, _storable(value))
+                sheet.write_string(row, number, storable(value))
             elif value is not None and math.isfinite(value):
                 sheet.write_number(row, number, value, style)
         texts = [*column.title.split(), *(value for value in values if isinstance(value, str))]
@@ -52,7 +52,7 @@ def _write_sheet(book: Any, sheet: Any, table: Table, simulated: bool) -> None:
         sheet.write_string(top + len(rows) + 2, 0, table.note)
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """A file's name need not be UTF-8. And XlsxWriter takes text within <r> tags for its own markup."""
     text = text.encode(errors="surrogateescape").decode(errors="replace")
     return f"{text} " if text.startswith("<r>") else text

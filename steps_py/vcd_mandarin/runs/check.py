@@ -8,6 +8,7 @@ from vcd_mandarin.cohort.settings import CohortSettings
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.evaluation.settings import ValidateSettings
 from vcd_mandarin.features.settings import PoolSettings
+from vcd_mandarin.methods.registry import WITH_ENCODER
 from vcd_mandarin.protocol.settings import ProtocolSettings
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.settings import load_settings
@@ -28,6 +29,7 @@ def check_settings(inputs: dict[str, str]) -> None:
 
     load_settings(CohortSettings, conf_dir)
     load_settings(ProtocolSettings, conf_dir)
-    load_settings(ValidateSettings, conf_dir)
+    if load_settings(ValidateSettings, conf_dir).primary_method == WITH_ENCODER and "encoder" not in inputs:
+        raise UserError(f"--primary-method={WITH_ENCODER} in validate.conf needs an --encoder")
     if load_settings(PoolSettings, conf_dir).frame_labels == "script" and inputs["script"] == "none":
         raise UserError("--frame-labels=script in pool.conf needs a --script, and this run has none")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vcd_mandarin.errors import UsageError, UserError, raise_problems
+from vcd_mandarin.own_features.option import parse_features
 from vcd_mandarin.recipe import RECIPE
 from vcd_mandarin.tables import write_json
 
@@ -22,8 +23,8 @@ MODEL_OPTIONS = (
     "lexicon",
     "use_xent_output",
 )
-_FOLDERS = ("audio_dir", "data_dir", "model_dir", "conf_dir", "ivector_extractor", "tree_dir")
-_FILES = ("labels", "utt2class", "script", "phones", "lexicon", "feature_config")
+_FOLDERS = ("audio_dir", "data_dir", "model_dir", "conf_dir", "ivector_extractor", "tree_dir", "encoder")
+_FILES = ("labels", "utt2class", "script", "phones", "lexicon", "feature_config", "features")
 _FROM_SHEET, _FROM_KALDI = ("audio_dir", "labels"), ("data_dir", "utt2class", "from_dir")
 _DEFAULTS = {
     "language": "en",
@@ -83,6 +84,11 @@ class Run:
         if "data_dir" in given:
             # Pipes and relative paths in wav.scp are meant from the folder that the user ran in.
             given["from_dir"] = str(Path.cwd())
+        if "features" in given:  # likewise, the paths in an scp file
+            has_scp = any(
+                path.suffix.lower() == ".scp" for path in parse_features(given["features"]).values()
+            )
+            given["features_from"] = str(Path.cwd()) if has_scp else ""
         replaced = {"audio_dir": _FROM_KALDI, "data_dir": _FROM_SHEET, "model_dir": MODEL_OPTIONS}
         kept = self.remembered()
         for option, dependents in replaced.items():
@@ -105,8 +111,9 @@ class Run:
         if not inputs.keys() & {"audio_dir", "data_dir"} and (sheet or kaldi or self.name != DEMO):
             raise UsageError(f'the run "{self.name}" needs --audio-dir with --labels, or --data-dir')
         problems = []
-        for name, value in inputs.items():
-            if name not in _FOLDERS + _FILES or (name, value) == ("script", "none"):
+        features = [("features", str(path)) for path in parse_features(inputs.get("features", "")).values()]
+        for name, value in [*(item for item in inputs.items() if item[0] != "features"), *features]:
+            if not _is_path(name, value):
                 continue
             option, path = f"--{name.replace('_', '-')}", Path(value)
             if not (path.is_dir() if name in _FOLDERS else path.is_file()):
@@ -122,10 +129,18 @@ def _read(path: Path) -> dict[str, str]:
     return dict(json.loads(path.read_text(errors="surrogateescape"))) if path.exists() else {}
 
 
+def _is_path(name: str, value: str) -> bool:
+    if name == "encoder":  # or else a name on the hub
+        return value.startswith((".", "/")) or Path(value).is_dir()
+    return name in _FOLDERS + _FILES and (name, value) != ("script", "none")
+
+
 def _absolute(name: str, value: str) -> str:
+    if name == "features":
+        return ",".join(f"{key}={path.absolute()}" for key, path in parse_features(value).items())
     if name == "script" and value.lower() == "none":
         return "none"
-    return str(Path(value).absolute()) if value and name in _FOLDERS + _FILES else value
+    return str(Path(value).absolute()) if value and _is_path(name, value) else value
 
 
 def list_runs(work_dir: Path) -> list[str]:

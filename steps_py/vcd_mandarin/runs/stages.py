@@ -15,6 +15,7 @@ class Stage:
     reads: tuple[str, ...] = ()
     conf: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
+    early: int | None = None  # it is also done in a run that stops at this earlier stage
     # A stage's old files are removed when it begins, but for its tables in results/, and unless:
     replaces_itself: bool = False  # it replaces them itself, once its input has passed
     for_people: bool = False  # people may edit them or add their own, so it writes to outputs.DRAFT
@@ -30,6 +31,8 @@ _NOTES = (
     "data/findings.json",
 )
 _COHORT = (*_AUDIO, *_LABELS, *_NOTES)
+_NAMES = ("data/cohort.tsv", "data/key.tsv", "data/excluded.tsv")
+_FEATURES = ("features", "features_from")
 _RANKING = ("exp/sweep", *(f"exp/results/{name}.tsv" for name in ("phoneme_accuracy", "folds", "groups")))
 _VALIDATED = ("exp/validate", "exp/results/verdict.json", *(f"exp/results/{name}.tsv" for name in TABLES))
 
@@ -62,23 +65,36 @@ STAGES = {
         options=("script",),
         replaces_itself=True,
     ),
-    "primary": Stage(5, writes=(), reads=_LABELS, conf=("protocol.conf", "validate.conf")),
+    "primary": Stage(
+        5, writes=(), reads=(*_LABELS, "data/clinical.tsv"), conf=("protocol.conf", "validate.conf")
+    ),
+    "check_features": Stage(5, writes=(), reads=_NAMES, options=_FEATURES, early=3),
+    "encoder": Stage(3, writes=("exp/encoder",), options=("encoder",)),
     "1": Stage(1, ("data/feats.scp", "data/frame_shift", "exp/mfcc"), reads=_AUDIO, conf=("mfcc.conf",)),
     "2": Stage(2, ("exp/ppg",), reads=(*_AUDIO, "exp/am")),
     "3": Stage(
         3,
         ("exp/aligned",),
-        reads=("exp/mfcc", "exp/ppg", "exp/am", "exp/script.json", "data/utt2task"),
+        reads=("exp/mfcc", "exp/ppg", "exp/am", "exp/script.json", "exp/encoder", "data/utt2task"),
         conf=("pool.conf",),
     ),
     "measures": Stage(
         3, ("data/measures.tsv", "exp/results/measures.tsv"), reads=("exp/aligned",), replaces_itself=True
     ),
+    "features": Stage(5, ("exp/features",), reads=(*_NAMES, "exp/aligned"), options=_FEATURES, early=3),
     "4": Stage(4, _RANKING, ("exp/aligned", *_LABELS), conf=("protocol.conf",)),
     "5": Stage(
         5,
         _VALIDATED,
-        (*_RANKING, "exp/aligned", *_LABELS, "data/covariates.tsv", "data/findings.json"),
+        (
+            *_RANKING,
+            "exp/aligned",
+            "exp/features",
+            *_LABELS,
+            "data/covariates.tsv",
+            "data/clinical.tsv",
+            "data/findings.json",
+        ),
         ("validate.conf",),
     ),
     "6": Stage(
@@ -90,8 +106,10 @@ STAGES = {
             *_VALIDATED,
             "exp/aligned",
             "exp/am",
+            "exp/encoder",
             "data/findings.json",
             "data/covariates.tsv",
+            "data/clinical.tsv",
         ),
         conf=("classes.conf",),
         options=("channel", "language"),
@@ -106,8 +124,17 @@ STAGES = {
             "exp/tables",
             "data/textgrids",
             "data/review.xlsx",
+            "data/recordings.xlsx",
         ),
-        reads=(*_COHORT, *_RANKING, *_VALIDATED, "exp/aligned", "exp/model"),
+        reads=(
+            *_COHORT,
+            *_RANKING,
+            *_VALIDATED,
+            "data/sheet.tsv",
+            "exp/aligned",
+            "exp/features",
+            "exp/model",
+        ),
         options=("language",),
         for_people=True,
     ),
