@@ -37,9 +37,9 @@ def run_recipe(work_dir, name, sheet, *options, audio_dir=SVD / "audio"):
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
 
 
-def load_features(work_dir, task):
+def load_features(work_dir, task, *options):
     """Stages 0 to 3 for a sheet, which read no labels. Returns the run and its rows of key.tsv, in order."""
-    run_recipe(work_dir, task, SVD / f"{task}.csv", "--stop-stage", 3)
+    run_recipe(work_dir, task, SVD / f"{task}.csv", "--stop-stage", 3, *options)
     run = api.load_run(task, work_dir)
     key = {row["utterance"]: row for row in read_tsv(work_dir / "data" / task / "key.tsv")}
     return run, [key[utterance] for utterance in run.study.utterances]
