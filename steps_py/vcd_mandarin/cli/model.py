@@ -33,6 +33,7 @@ def check_model(
     """Checks a saved model and the prevalences meant for it.
 
     Prints its usual task, the extractors that it and those outputs need, and its audio channel if it has one.
+    A second line has its clinical inputs.
     """
     from vcd_mandarin.model.description import read_description
 
