@@ -36,8 +36,10 @@ def copy_run(small_run):
 
     def copy(folder):
         left = shutil.ignore_patterns("wav", "report.html", "figures", "tables", "textgrids", "review.xlsx")
-        data = shutil.copytree(small_run.data, folder / "data", symlinks=True, ignore=left)
-        exp = shutil.copytree(small_run.exp, folder / small_run.exp.name, symlinks=True, ignore=left)
+        data = shutil.copytree(
+            small_run.data, folder / "data" / small_run.data.name, symlinks=True, ignore=left
+        )
+        exp = shutil.copytree(small_run.exp, folder / "exp" / small_run.exp.name, symlinks=True, ignore=left)
         return SimpleNamespace(data=data, exp=exp)
 
     return copy
@@ -50,7 +52,7 @@ def awkward_run(copy_run, tmp_path_factory):
     (run.data / "SIMULATED").unlink()
     classes = sorted({row["class"] for row in tsv(run.data / "cohort.tsv")})
     for path in [run.data / "cohort.tsv", *(run.exp / "results").glob("*.tsv")]:
-        _rename_classes(path, dict(zip(classes, AWKWARD_CLASSES, strict=True)))
+        _rename_classes(path.resolve(), dict(zip(classes, AWKWARD_CLASSES, strict=True)))
 
     private = [
         row | {"file": f"=SECRET-{n}.wav", "original_speaker": f"SECRET-{n}", "diagnosis": "SECRET note"}

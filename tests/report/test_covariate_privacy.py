@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from vcd_mandarin.dataset.covariates import count_by_class
+from vcd_mandarin.evaluation.descriptions import covariate_rows
 
 
 def counted(values, speakers=None):
     speakers = np.array(speakers or range(len(values)))
     study = SimpleNamespace(speakers=speakers, labels=np.zeros(len(values), dtype=int), classes=["a"])
-    return [tuple(row.values()) for row in count_by_class(study, np.array(values))]
+    return [tuple(row.values()) for row in covariate_rows(study, np.array(values))]
 
 
 def test_a_value_that_under_five_patients_share_is_counted_but_not_given():
