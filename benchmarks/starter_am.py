@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
+from scipy import signal
 
 from tests.helpers import ROOT, sh
 from vcd_mandarin.archives import read_scp
@@ -38,9 +39,21 @@ def reverberant(samples, seconds=0.5):
     response = np.random.default_rng(0).normal(size=len(time)) * 1e-3 ** (time / seconds)
     response /= np.linalg.norm(response)
     response[0] = 1
-    return np.convolve(samples, response) / 2
+    return signal.fftconvolve(samples, response) / 2
 
 
+def other_microphone(samples):
+    """A small microphone: little below 150 Hz or above 6 kHz, and a peak of 6 dB at 3 kHz."""
+    passed = signal.sosfilt(signal.butter(2, [150, 6000], "bandpass", fs=RATE, output="sos"), samples)
+    return passed + signal.lfilter(*signal.iirpeak(3000, 2, fs=RATE), passed)
+
+
+def in_a_room(samples):
+    """Training adds its rooms to spectra, with other code; this one is made from the waveform."""
+    return noisy(other_microphone(reverberant(samples)), 15)
+
+
+ROOM = "Another microphone, reverberation of 0.5 s, white noise 15 dB down"
 CONDITIONS = {
     "As recorded": lambda x: x,
     "20 dB quieter": lambda x: x / 10,
@@ -50,6 +63,7 @@ CONDITIONS = {
     "Padded with zeros to twice the length": lambda x: np.concatenate([0 * x, x]),
     "Sampled at 8 kHz": lambda x: soxr.resample(soxr.resample(x, RATE, 8000), 8000, RATE),
     "Reverberation of 0.5 s": reverberant,
+    ROOM: in_a_room,
 }
 
 

@@ -5,6 +5,7 @@
 #   CORPUS            an unpacked AISHELL-1 (data_aishell), or a folder with a file `pinyin`
 #                     ("utterance zhong1 wen2") and wav/SPEAKER/UTTERANCE.{wav,flac,opus}
 #   --synthetic DIR   one more corpus, of synthetic voices
+#   --init MODEL_DIR  start from a model that this script made, such as resources/starter_am
 #   --updates N       length of training; one update sees about 90 s of speech (default: 8000)
 #   --device D        cpu or cuda (default: cuda if torch finds a GPU)
 #   --stage S         start at 0 features, 1 alignment, 2 training or 3 export;
@@ -17,8 +18,8 @@
 # shellcheck source=local/common.sh
 . "$(dirname -- "$0")/common.sh"
 
-synthetic='' updates=8000 device=auto stage=0 stop_stage=3 nj=$(num_cores) cmd=$train_cmd
-parse_options "synthetic updates device stage stop_stage nj cmd" "$@"
+synthetic='' init='' updates=8000 device=auto stage=0 stop_stage=3 nj=$(num_cores) cmd=$train_cmd
+parse_options "synthetic init updates device stage stop_stage nj cmd" "$@"
 ((${#positional[@]} >= 2)) || usage_error "expected CORPUS... OUT_DIR"
 require_number updates 1
 require_number nj 1
@@ -57,9 +58,12 @@ fi
 
 if in_stage 2 "training"; then
   needs alignment.txt 1
+  if [[ -n $init ]]; then
+    nnet3-am-copy --print-args=false --raw=true --binary=false - - <"$init/final.mdl" >"$work/init.txt"
+  fi
   # Every update allocates the same large matrices; glibc should keep them between updates.
   MALLOC_MMAP_THRESHOLD_=$((1 << 28)) MALLOC_TRIM_THRESHOLD_=$((1 << 29)) \
-    vcd_step am-train --updates "$updates" --device "$device" --nj "$nj" "$work"
+    vcd_step am-train ${init:+"--init=$work/init.txt"} --updates "$updates" --device "$device" --nj "$nj" "$work"
 fi
 
 if in_stage 3 "export to Kaldi"; then

@@ -19,8 +19,12 @@ def nnet3_text(network: Network) -> str:
         assert isinstance(convolution, Convolution)
         spectral = graph.convolution(f"conv{number}", convolution, spectral, height, step)
         height, step = height // convolution.stride[1], step * convolution.stride[0]
+    change = spectral
+    for number, convolution in enumerate(network.refinement, 1):
+        assert isinstance(convolution, Convolution)
+        change = graph.convolution(f"refinement{number}", convolution, change, height, step)
     pitch = graph.dense("pitch", network.pitch, "pitch_features", step=1)
-    x = graph.dense("merge", network.merge, f"Append({spectral}, {pitch})")
+    x = graph.dense("merge", network.merge, f"Append(Sum({spectral}, {change}), {pitch})")
     for number, block in enumerate(network.blocks, 1):
         assert isinstance(block, Block)
         context = graph.dense(f"block{number}", block.context, x)

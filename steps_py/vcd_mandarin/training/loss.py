@@ -1,16 +1,17 @@
-"""The training loss: frame cross-entropy plus a sequence loss over a loop of syllables.
+"""The training loss: frame cross-entropy, a sequence loss over a loop of syllables, and a consistency loss.
 
 Cross-entropy keeps each posterior on its phone for the phone's whole length, which pooling needs. The
-sequence loss forgives a boundary that is a little off, and punishes stray phones.
+sequence loss forgives a boundary that is a little off, and punishes stray phones. The consistency loss
+asks for the same posteriors from the same speech in two voices and rooms.
 """
 
 import numba
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from vcd_mandarin.arrays import Bools, Floats, Ints
+from vcd_mandarin.training.batches import VIEWS
 from vcd_mandarin.training.features import SUBSAMPLING
 from vcd_mandarin.training.units import IS_FINAL, SILENCE
 
@@ -18,6 +19,7 @@ SWITCH = float(np.exp(-1.0))  # weight of a change of phone
 TOLERANCE = 2  # output frames by which a phone may stray from its label
 SEQUENCE_WEIGHT = 1.0
 FRAME_WEIGHT = 0.5
+CONSISTENCY_WEIGHT = 0.25
 LABEL_SMOOTHING = 0.05
 
 
@@ -27,12 +29,26 @@ def training_loss(log_posteriors: Tensor, labels: Tensor) -> tuple[Tensor, Tenso
     `log_posteriors` is (batch, frames, units), and `labels` is (batch, frames * SUBSAMPLING).
     """
     targets = labels[:, ::SUBSAMPLING].to(log_posteriors.device)
-    frame_loss = functional.nll_loss(log_posteriors.flatten(0, 1), targets.flatten())
+    frame_losses = -log_posteriors.gather(2, targets[:, :, None])[:, :, 0]
+    frame_loss = frame_losses.mean()
     smoothed = (1 - LABEL_SMOOTHING) * frame_loss - LABEL_SMOOTHING * log_posteriors.mean()
     posteriors = log_posteriors.detach().clamp(min=-40).exp().cpu().numpy()
     gradient = np.stack([sequence_gradient(*row) for row in zip(posteriors, labels.numpy(), strict=True)])
     sequence_loss = (log_posteriors * torch.from_numpy(gradient).to(log_posteriors)).sum(dim=2).mean()
-    return FRAME_WEIGHT * smoothed + SEQUENCE_WEIGHT * sequence_loss, frame_loss.detach()
+    total = FRAME_WEIGHT * smoothed + SEQUENCE_WEIGHT * sequence_loss
+    return total + CONSISTENCY_WEIGHT * consistency_loss(log_posteriors, frame_losses), frame_loss.detach()
+
+
+def consistency_loss(log_posteriors: Tensor, frame_losses: Tensor) -> Tensor:
+    """Cross-entropy of each row's worst view against the posteriors of its best, which are held fixed.
+
+    The other way round, a view that is drowned in noise would teach a clear one to be unsure.
+    """
+    views = log_posteriors.unflatten(0, (-1, VIEWS))
+    misfit = frame_losses.mean(dim=1).view(-1, VIEWS)
+    rows = torch.arange(len(views))
+    best, worst = views[rows, misfit.argmin(dim=1)], views[rows, misfit.argmax(dim=1)]
+    return -(best.detach().exp() * worst).sum(dim=-1).mean()
 
 
 def sequence_gradient(posteriors: Floats, labels: Ints) -> Floats:

@@ -14,7 +14,7 @@ from vcd_mandarin.training.units import BASE_OF_UNIT, BASES, TONE_OF_UNIT
 WIDTH = 256
 PITCH_WIDTH = 64
 DILATIONS = (1, 1, 2, 2, 3, 3)
-DROPOUT = 0.15
+DROPOUT = 0.1
 
 
 class Dense(nn.Module):
@@ -71,6 +71,10 @@ class Network(nn.Module):
             Convolution(32, 64, 3, (1, 2)),
             Convolution(64, 64, 3, (1, 1)),
         )
+        # Added to its own input, and faintly at first, so that it does not upset a network that lacked it.
+        last = Convolution(64, 64, 3, (1, 1))
+        nn.init.constant_(last.norm.weight, 0.05)
+        self.refinement = nn.Sequential(Convolution(64, 64, 3, (1, 1)), last)
         self.pitch = Dense(NUM_PITCH, PITCH_WIDTH, (-6, -4, -2, -1, 0, 1, 2, 4, 6), SUBSAMPLING)
         self.merge = Dense(64 * NUM_MELS // 4 + PITCH_WIDTH, WIDTH)
         self.blocks = nn.Sequential(*map(Block, DILATIONS))
@@ -80,10 +84,22 @@ class Network(nn.Module):
         self.register_buffer("factors", torch.tensor(factors, dtype=torch.float32))
         self.output = nn.Linear(WIDTH, factors.shape[1])
 
+    def layers(self) -> dict[str, Convolution | Dense | Block]:
+        """Every hidden layer, by its name in the exported network."""
+        stacks = {"conv": self.convolutions, "refinement": self.refinement, "block": self.blocks}
+        stacked = {
+            f"{name}{number}": layer
+            for name, stack in stacks.items()
+            for number, layer in enumerate(stack, 1)
+            if isinstance(layer, Convolution | Block)
+        }
+        return {**stacked, "pitch": self.pitch, "merge": self.merge, "head": self.head}
+
     def forward(self, features: Tensor) -> Tensor:
         """(batch, frames, mels + pitch) to log posteriors (batch, frames / SUBSAMPLING, units)."""
         image = features[:, :, :NUM_MELS, None].contiguous().permute(0, 3, 1, 2)
-        spectral = self.convolutions(image).permute(0, 2, 3, 1).flatten(2)
+        image = self.convolutions(image)
+        spectral = (image + self.refinement(image)).permute(0, 2, 3, 1).flatten(2)
         x = self.merge(torch.cat([spectral, self.pitch(features[:, :, NUM_MELS:])], 2))
         x = _drop_channels(self.head(self.blocks(x)), self.training)
         with torch.autocast(x.device.type, enabled=False):

@@ -11,8 +11,9 @@ from torch.utils.data import DataLoader
 from vcd_mandarin.training.batches import Batches
 from vcd_mandarin.training.loss import training_loss
 from vcd_mandarin.training.network import Network
+from vcd_mandarin.training.warm_start import load_nnet3_text
 
-LEARNING_RATE = 3e-3
+LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.1
 WARM_UP = 50  # updates
 AVERAGED_SHARE = 0.03  # of the run; the shipped weights are a moving average over about this much
@@ -33,6 +34,9 @@ class Trainer:
             torch.optim.Muon(matrices, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(named.values(), weight_decay=0.0),
         ]
+
+    def start_from(self, nnet3_text: str, batches: Batches) -> None:
+        load_nnet3_text(self.network, nnet3_text, batches[0][0].to(self.device))
 
     def train(self, batches: Batches, workers: int) -> Iterator[float]:
         """Do the remaining updates, yielding each one's cross-entropy."""
