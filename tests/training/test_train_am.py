@@ -1,4 +1,5 @@
 import io
+import runpy
 import shutil
 from itertools import groupby, islice
 
@@ -8,8 +9,11 @@ import soundfile
 import torch
 
 from tests.helpers import ROOT, sh
+from tests.training.test_download import aishell_download
 from vcd_mandarin.archives import read_scp
+from vcd_mandarin.cli.training import am_prepare
 from vcd_mandarin.errors import UserError
+from vcd_mandarin.tables import read_keyed
 from vcd_mandarin.training import batches
 from vcd_mandarin.training.corpus import AISHELL_TRANSCRIPT, read_corpus
 from vcd_mandarin.training.store import open_store
@@ -17,6 +21,7 @@ from vcd_mandarin.training.trainer import Trainer
 from vcd_mandarin.training.units import SILENCE
 
 TRAIN = ROOT / "local/train_am.sh"
+TEST_UTTERANCES = ["BAC009S0002W0122", "BAC009S0002W0130"]
 
 
 def make_aishell(folder, transcript, recordings):
@@ -30,18 +35,41 @@ def make_aishell(folder, transcript, recordings):
 
 @pytest.fixture(scope="module")
 def trained(shared, tmp_path_factory):
-    """A run on eight recordings laid out as AISHELL-1's download, in a folder with an awkward name."""
+    """A run on eight training and two test recordings, packed as AISHELL-1's download is, in a folder with
+    an awkward name."""
     folder = tmp_path_factory.mktemp("a b,JOB")
     files = sorted((shared / "aishell1/wav/train").glob("*/*.flac"))[::90]
-    recordings = {f"train/{path.parent.name}/{path.stem}.wav": soundfile.read(path)[0] for path in files}
-    transcript = (shared / "aishell1" / AISHELL_TRANSCRIPT).read_text(encoding="utf-8")
-    corpus = make_aishell(folder / "data_aishell", transcript, recordings)
-    sh(TRAIN, "--nj", 2, "--updates", 2, "--device", "cpu", corpus, folder / "out")
+    names = {f"train/{path.parent.name}/{path.stem}.wav": path for path in files}
+    names |= {f"test/S0002/{name}.wav": shared / f"unseen/wav/{name}.flac" for name in TEST_UTTERANCES}
+    recordings = {}
+    for name, path in names.items():
+        soundfile.write(folder / "a.wav", *soundfile.read(path))
+        recordings[name] = (folder / "a.wav").read_bytes()
+    transcript = b"".join(
+        (shared / name).read_bytes() for name in (f"aishell1/{AISHELL_TRANSCRIPT}", "unseen/text")
+    )
+    (folder / "data_aishell.tgz").write_bytes(aishell_download(transcript, recordings))
+    options = ["--nj", 1, "--updates", 2, "--device", "cpu", "--init", ROOT / "resources/starter_am"]
+    (folder / "printed").write_text(sh(TRAIN, *options, "data_aishell.tgz", "out", cwd=folder).stdout)
     return folder
 
 
+def test_the_download_leads_to_the_phone_error_on_its_test_speakers(trained, shared):
+    test = trained / "out/test"
+    references, heard = read_keyed(test / "reference.txt"), read_keyed(test / "heard.txt")
+    assert references == {name: read_keyed(shared / "unseen/phones")[name] for name in TEST_UTTERANCES}
+    distance = runpy.run_path(str(shared.parent / "tools/phone_error.py"))["edit_distance"]
+    errors = sum(distance(references[name].split(), heard[name].split()) for name in references)
+    share = errors / len(" ".join(references.values()).split())
+    assert share < 0.4  # two updates from random weights would hear nothing: --init was used
+    printed = (trained / "printed").read_text()
+    assert (
+        printed.startswith(f"phone error {share:.2%}") and printed == (test / "phone_error.txt").read_text()
+    )
+
+
 def test_a_trained_model_gives_posteriorgrams_at_30_ms(trained):
-    wav = shutil.copy(next(trained.glob("data_aishell/wav/train/*/*.wav")), trained / "a.wav")
+    wav = trained / "a.wav"
     (trained / "wav.scp").write_text("a a.wav\n")
     sh(ROOT / "local/make_ppg.sh", "--nj", 1, ".", "out/model", "ppg", cwd=trained)
     ppg = read_scp(trained / "ppg/ppg.scp")["a"]
@@ -72,7 +100,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(trained, monkeypatch):
 
 
 def test_a_second_run_does_not_overwrite_a_trained_network(trained):
-    done = sh(TRAIN, trained / "data_aishell", trained / "out", check=False)
+    done = sh(TRAIN, trained / "data_aishell.tgz", trained / "out", check=False)
     assert done.returncode == 1 and "--stage 2" in done.stderr
     assert (trained / "out/training/checkpoint.pt").exists()
 
@@ -87,9 +115,21 @@ def test_only_aishells_transcribed_training_part_is_used(tmp_path):
     assert (corpus.untranscribed, corpus.unspellable) == (1, 1)
 
 
-def test_a_download_with_packed_speakers_is_explained(tmp_path):
-    with pytest.raises(UserError, match="unpack"):
-        read_corpus(make_aishell(tmp_path, "a 中\n", {}))
+def test_a_test_speaker_who_is_also_trained_on_is_refused(tmp_path):
+    make_aishell(tmp_path, "a 中\nb 中\n", dict.fromkeys(["train/S1/a.wav", "test/S1/b.wav"], np.zeros(9)))
+    with pytest.raises(UserError, match="test speaker S1 is also"):
+        am_prepare([tmp_path], tmp_path / "out")
+
+
+def test_features_of_another_width_are_refused(trained, tmp_path):
+    copy = shutil.copytree(
+        trained / "out/training",
+        tmp_path / "training",
+        ignore=shutil.ignore_patterns("*.pt", "*.raw", "*.txt"),
+    )
+    (copy / "frames.1.f16").write_bytes(bytes(2 * 261 * (copy / "labels.1.u8").stat().st_size))
+    with pytest.raises(UserError, match="another version"):
+        open_store(copy)
 
 
 def test_a_damaged_recording_stops_the_run_by_name(tmp_path):

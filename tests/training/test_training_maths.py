@@ -1,3 +1,4 @@
+import runpy
 from itertools import groupby, pairwise, product
 
 import kaldiio
@@ -7,11 +8,14 @@ import torch
 from scipy.signal import lfilter
 
 from tests.helpers import sh
+from vcd_mandarin.errors import UserError
 from vcd_mandarin.training import aligner, features, loss
-from vcd_mandarin.training.augment import change_voice
+from vcd_mandarin.training.decoder import decode
 from vcd_mandarin.training.export import nnet3_text
 from vcd_mandarin.training.network import Network
 from vcd_mandarin.training.units import COLUMN, UNITS
+from vcd_mandarin.training.voices import change_voice
+from vcd_mandarin.training.warm_start import load_nnet3_text
 
 pytestmark = pytest.mark.slow
 
@@ -62,6 +66,40 @@ def test_kaldi_computes_what_torch_computes(tmp_path):
     np.testing.assert_allclose(
         kaldi(tmp_path, "nnet3-compute", *options, data=inputs[0].numpy()), expected, atol=2e-3
     )
+
+
+def test_a_warm_start_computes_what_the_exported_network_did():
+    torch.manual_seed(0)
+    old, new = Network(), Network()
+    inputs = 3 * torch.randn(2, 90, 43)
+    with torch.no_grad():
+        for _ in range(10):
+            old(inputs + 1)
+        load_nnet3_text(new, nnet3_text(old), inputs)
+        torch.testing.assert_close(new.eval()(inputs.flip(1)), old.eval()(inputs.flip(1)), rtol=0, atol=2e-3)
+
+
+def test_a_warm_start_refuses_a_network_of_another_design():
+    with pytest.raises(UserError, match="no layer conv1"):
+        load_nnet3_text(Network(), "<Nnet3> </Nnet3>", torch.zeros(2, 9, 43))
+
+
+def test_only_the_worse_view_of_a_row_is_pulled_towards_the_other():
+    scores = torch.randn(4, 5, 7, requires_grad=True)
+    frame_losses = torch.tensor([1.0, 2.0, 4.0, 3.0])[:, None].expand(4, 5)
+    loss.consistency_loss(scores.log_softmax(2), frame_losses).backward()
+    posteriors = scores.detach().softmax(2)
+    assert not scores.grad[[0, 3]].any()
+    torch.testing.assert_close(scores.grad[[1, 2]], (posteriors[[1, 2]] - posteriors[[0, 3]]) / 10)
+
+
+def test_the_decoder_finds_the_phones_that_the_reference_scorer_finds(shared):
+    tool = runpy.run_path(str(shared.parent / "tools/phone_error.py"))
+    rng = np.random.default_rng(0)
+    for frames in (1, 2, 300):
+        ppg = rng.dirichlet(np.r_[0.3, np.full(len(UNITS) - 1, 0.05)], frames)
+        expected = [UNITS[unit] for unit in tool["decode"](ppg, tool["transition_scores"](list(UNITS)))]
+        assert decode(ppg) == [phone for phone in expected if phone != "sil"]
 
 
 def test_the_sequence_gradient_equals_a_sum_over_every_path():

@@ -25,7 +25,7 @@ COMMANDS = {
     "report": "report summary",
     "run": "open-run next-stage open-prediction",
     "jobs": "split-scp merge-scp copy-conf show-progress",
-    "training": "am-prepare am-audio am-store am-align am-train am-export",
+    "training": "am-prepare am-audio am-store am-align am-train am-export am-decode",
     "setup": "install-kaldi",
 }
 MODULE_OF = {command: module for module, commands in COMMANDS.items() for command in commands.split()}

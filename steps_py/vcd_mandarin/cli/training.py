@@ -2,6 +2,7 @@
 
 import math
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from vcd_mandarin.errors import UserError
-from vcd_mandarin.tables import write_text, write_tsv
+from vcd_mandarin.tables import write_keyed, write_text, write_tsv
 
 MIN_SECONDS = 0.1
 MAX_TRAINING_UTTERANCES = 2000  # all that is ever in memory
@@ -20,46 +21,60 @@ CHECKPOINT_EVERY = 250  # updates
 
 
 def am_prepare(corpora: Sequence[Path], out: Path, *, synthetic: Path | None = None) -> None:
-    """List the recordings and transcripts that the acoustic model is trained on.
+    """List the recordings and transcripts of the corpora, after unpacking any archive into OUT/corpora.
 
-    Writes OUT/utterances.tsv and OUT/audio.scp.
+    Writes utterances.tsv and audio.scp in OUT/training and, for AISHELL-1's test speakers, reference.txt
+    and audio.scp in OUT/test.
     """
-    from vcd_mandarin.training.corpus import read_corpus
+    from vcd_mandarin.training.corpus import has_test_part, read_corpus
+    from vcd_mandarin.training.download import unpacked
 
-    rows, audio = [], []
-    for number, folder in enumerate([*corpora, *filter(None, [synthetic])]):
+    rows, training, test = [], [], []
+    for number, source in enumerate([*corpora, *filter(None, [synthetic])]):
+        folder = unpacked(source, out / "corpora" / str(number))
         corpus = read_corpus(folder)
-        print(
-            f"{folder}: {len(corpus.utterances)} recordings; left out {corpus.untranscribed} with no "
-            f"transcript and {corpus.unspellable} whose transcript is not all Mandarin syllables",
-            file=sys.stderr,
-        )
-        for utterance in corpus.utterances:
-            audio.append(f"{utterance.name} {utterance.audio}\n")
-            rows.append(
-                {
-                    "utterance": utterance.name,
-                    "corpus": str(number),
-                    "speaker": utterance.speaker,
-                    "synthetic": "yes" if number == len(corpora) else "no",
-                    "units": " ".join(utterance.units),
-                }
-            )
-    name, count = Counter(row["utterance"] for row in rows).most_common(1)[0]
+        print(f"{source}: {corpus.summary()}", file=sys.stderr)
+        training += corpus.utterances
+        rows += [
+            {
+                "utterance": utterance.name,
+                "corpus": str(number),
+                "speaker": utterance.speaker,
+                "synthetic": "yes" if number == len(corpora) else "no",
+                "units": " ".join(utterance.units),
+            }
+            for utterance in corpus.utterances
+        ]
+        if has_test_part(folder):
+            held_out = read_corpus(folder, "test")
+            print(f"{source}, test speakers: {held_out.summary()}", file=sys.stderr)
+            test += held_out.utterances
+    name, count = Counter(utterance.name for utterance in training + test).most_common(1)[0]
     if count > 1:
         raise UserError(f"{count} recordings are named {name}; name each corpus once, and keep names unique")
-    write_tsv(out / "utterances.tsv", rows)
-    write_text(out / "audio.scp", "".join(sorted(audio)))
+    if both := {utterance.speaker for utterance in training} & {utterance.speaker for utterance in test}:
+        raise UserError(
+            f"test speaker {min(both)} is also in the training data; remove one of the two folders"
+        )
+    write_tsv(out / "training/utterances.tsv", rows)
+    write_keyed(out / "training/audio.scp", dict(sorted((u.name, u.audio) for u in training)))
+    if test:
+        write_keyed(out / "test/audio.scp", {u.name: u.audio for u in test})
+        write_keyed(out / "test/reference.txt", {u.name: " ".join(u.units) for u in test})
 
 
-def am_audio(audio_scp: Path, wspecifier: str) -> None:
-    """Decode training recordings into an archive of 16 kHz mono WAVs, which Kaldi can read."""
+def am_audio(
+    audio_scp: Path, wspecifier: str, *, track: Literal["near", "far", "hoarse", "clean"] = "clean"
+) -> None:
+    """Decode recordings into an archive of 16 kHz mono WAVs, degraded as that pitch track needs."""
     import kaldiio
     import soundfile
     import soxr
 
-    from vcd_mandarin.training.features import SAMPLE_RATE
+    from vcd_mandarin.training.features import SAMPLE_RATE, Track
+    from vcd_mandarin.training.pitch_tracks import degrade
 
+    kind = Track[track.upper()]
     with kaldiio.WriteHelper(wspecifier) as write:
         for line in audio_scp.read_text(encoding="utf-8").splitlines():
             name, path = line.split(maxsplit=1)
@@ -70,6 +85,7 @@ def am_audio(audio_scp: Path, wspecifier: str) -> None:
             if len(samples) < MIN_SECONDS * rate:
                 raise UserError(f"{path} is shorter than {MIN_SECONDS} s; remove it")
             mono = soxr.resample(samples.mean(axis=1), rate, SAMPLE_RATE)
+            mono = degrade(mono, kind, np.random.default_rng([zlib.crc32(name.encode()), kind]))
             write(name, (SAMPLE_RATE, np.clip(np.rint(mono * 32768), -32768, 32767).astype(np.int16)))
 
 
@@ -110,8 +126,18 @@ def am_align(folder: Path) -> None:
     print(summary, file=sys.stderr)
 
 
-def am_train(folder: Path, *, updates: int, device: Literal["auto", "cpu", "cuda"], nj: int = 1) -> None:
-    """Train the network on an aligned training folder, or continue from its checkpoint.pt."""
+def am_train(
+    folder: Path,
+    *,
+    updates: int,
+    device: Literal["auto", "cpu", "cuda"],
+    nj: int = 1,
+    init: Path | None = None,
+) -> None:
+    """Train the network on an aligned training folder, or continue from its checkpoint.pt.
+
+    --init is an exported network to start from, as nnet3 text.
+    """
     import torch
     from tqdm import tqdm
 
@@ -123,6 +149,7 @@ def am_train(folder: Path, *, updates: int, device: Literal["auto", "cpu", "cuda
     if device == "cuda" and not on_gpu:
         raise UserError("torch finds no GPU; set VCD_PYTHON to a Python with torch for CUDA, or use the CPU")
     trainer = Trainer(updates, torch.device("cuda" if on_gpu else "cpu"))
+    batches = Batches(open_store(folder))
     checkpoint = folder / "checkpoint.pt"
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu")
@@ -132,8 +159,10 @@ def am_train(folder: Path, *, updates: int, device: Literal["auto", "cpu", "cuda
                 "give that number to continue it, or delete the file to start again"
             )
         trainer.restore(state)
+    elif init:
+        trainer.start_from(init.read_text(encoding="utf-8"), batches)
     losses = []
-    steps = trainer.train(Batches(open_store(folder)), workers=nj if on_gpu else 0)
+    steps = trainer.train(batches, workers=nj if on_gpu else 0)
     for loss in tqdm(steps, f"on {trainer.device}", updates, initial=trainer.done, disable=None):
         losses.append(loss)
         if trainer.done % CHECKPOINT_EVERY == 0 or trainer.done == updates:
@@ -165,3 +194,11 @@ def am_export(folder: Path, model_dir: Path) -> None:
     write_text(model_dir / "cmvn_opts", CMVN_OPTS)
     write_text(model_dir / "conf" / "fbank.conf", FBANK_CONF)
     write_text(model_dir / "conf" / "pitch.conf", PITCH_CONF)
+
+
+def am_decode(rspecifier: str, out: Path) -> None:
+    """Write the phones that each posteriorgram spells, as lines of "utterance phone phone ..."."""
+    from vcd_mandarin.archives import read_in_step
+    from vcd_mandarin.training.decoder import decode
+
+    write_keyed(out, {name: " ".join(decode(ppg)) for name, (ppg,) in read_in_step(rspecifier)})

@@ -27,16 +27,26 @@ class Corpus:
     untranscribed: int  # recordings with no line in the transcript
     unspellable: int  # recordings whose line is not all Mandarin syllables
 
+    def summary(self) -> str:
+        return (
+            f"{len(self.utterances)} recordings; left out {self.untranscribed} with no transcript and "
+            f"{self.unspellable} whose transcript is not all Mandarin syllables"
+        )
 
-def read_corpus(folder: Path) -> Corpus:
-    """AISHELL-1's training part, or a `pinyin` file beside wav/SPEAKER/UTTERANCE.wav."""
+
+def has_test_part(folder: Path) -> bool:
+    return (folder / AISHELL_TRANSCRIPT).is_file() and any(folder.glob("wav/test/*/*"))
+
+
+def read_corpus(folder: Path, part: str = "train") -> Corpus:
+    """That part of AISHELL-1, or a `pinyin` file beside wav/SPEAKER/UTTERANCE.wav."""
     if (folder / AISHELL_TRANSCRIPT).is_file():
-        return _collect(folder / AISHELL_TRANSCRIPT, folder / "wav" / "train", _pinyin_of_words)
+        return _collect(folder / AISHELL_TRANSCRIPT, folder / "wav" / part, _pinyin_of_words)
     if (folder / "pinyin").is_file():
         return _collect(folder / "pinyin", folder / "wav", list)
     raise UserError(
         f"{folder} has neither {AISHELL_TRANSCRIPT} nor a file named pinyin; "
-        "name AISHELL-1's data_aishell folder, or see docs/acoustic-model.md for the other layout"
+        "name AISHELL-1's data_aishell.tgz, or see docs/acoustic-model.md for the other layout"
     )
 
 
@@ -57,8 +67,5 @@ def _collect(transcript: Path, audio_dir: Path, to_pinyin: Callable[[list[str]],
             continue
         utterances.append(Utterance(path.stem, path.parent.name, path.resolve(), tuple(units)))
     if not utterances:
-        raise UserError(
-            f"no recording in {audio_dir}/SPEAKER/ has a usable line in {transcript}; "
-            "if wav/ holds one .tar.gz per speaker, as AISHELL-1's download does, unpack them there first"
-        )
+        raise UserError(f"no recording in {audio_dir}/SPEAKER/ has a usable line in {transcript}")
     return Corpus(utterances, len(files) - len(transcribed), len(transcribed) - len(utterances))

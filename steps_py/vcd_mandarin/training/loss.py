@@ -13,9 +13,8 @@ from torch import Tensor
 from vcd_mandarin.arrays import Bools, Floats, Ints
 from vcd_mandarin.training.batches import VIEWS
 from vcd_mandarin.training.features import SUBSAMPLING
-from vcd_mandarin.training.units import IS_FINAL, SILENCE
+from vcd_mandarin.training.units import IS_FINAL, IS_INITIAL, SILENCE, SWITCH
 
-SWITCH = float(np.exp(-1.0))  # weight of a change of phone
 TOLERANCE = 2  # output frames by which a phone may stray from its label
 SEQUENCE_WEIGHT = 1.0
 FRAME_WEIGHT = 0.5
@@ -64,7 +63,7 @@ def sequence_gradient(posteriors: Floats, labels: Ints) -> Floats:
     labelled = _chain_occupancy(posteriors[:, units] * ((first <= frame) & (frame <= last)))
     if not labelled.any():
         return np.zeros_like(posteriors)
-    gradient: Floats = _loop_occupancy(posteriors, IS_FINAL)
+    gradient: Floats = _loop_occupancy(posteriors, IS_INITIAL, IS_FINAL)
     np.subtract.at(gradient.T, units, labelled.T.astype(gradient.dtype))
     return gradient
 
@@ -95,11 +94,9 @@ def _chain_occupancy(emissions: Floats) -> Floats:
 
 
 @numba.njit(cache=True, fastmath=True)
-def _loop_occupancy(emissions: Floats, is_final: Bools) -> Floats:
+def _loop_occupancy(emissions: Floats, is_initial: Bools, is_final: Bools) -> Floats:
     """Forward-backward over every path in which an initial leads to a final, and a final or silence
     to an initial or silence. Each frame costs one pass over the units, not one over their pairs."""
-    is_initial = ~is_final
-    is_initial[SILENCE] = False
     forward = emissions.astype(np.float64)
     for frame in range(1, len(emissions)):
         forward[frame] *= _spread(forward[frame - 1], is_initial, is_final)

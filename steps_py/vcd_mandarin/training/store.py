@@ -54,6 +54,10 @@ def open_store(folder: Path, *, write_labels: bool = False) -> list[Stored]:
         shard = index.name.split(".")[1]
         frames = np.asarray(np.memmap(folder / f"frames.{shard}.f16", np.float16, "r"))
         labels = np.asarray(np.memmap(folder / f"labels.{shard}.u8", np.uint8, "r+" if write_labels else "r"))
+        if len(frames) != len(labels) * FRAME_WIDTH:
+            raise UserError(
+                f"the features in {folder} are incomplete or of another version; use a new folder"
+            )
         start = 0
         for row in read_tsv(index):
             span = slice(start, start + int(row["frames"]))

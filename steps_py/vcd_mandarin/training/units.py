@@ -17,8 +17,12 @@ SILENCE = 0
 COLUMN = {unit: column for column, unit in enumerate(UNITS)}
 
 IS_FINAL: Bools = np.array([unit[-1].isdigit() for unit in UNITS])
+IS_INITIAL: Bools = ~IS_FINAL & (np.arange(len(UNITS)) != SILENCE)
 BASES, BASE_OF_UNIT = np.unique([unit.rstrip("12345") for unit in UNITS], return_inverse=True)
 TONE_OF_UNIT = np.array([int(unit[-1]) if unit[-1].isdigit() else 0 for unit in UNITS])  # 0: has none
+
+# The weight of a change of phone, on a path through a loop of syllables.
+SWITCH = float(np.exp(-1.0))
 
 
 def phones_text() -> str:
