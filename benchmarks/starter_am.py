@@ -1,9 +1,10 @@
 """Phone error of an acoustic model on speakers that it has not heard, clean and degraded.
 
-    . ./path.sh && python -m benchmarks.starter_am UNSEEN_DIR SCORER [--model-dir M]
+    . ./path.sh && python -m benchmarks.starter_am UNSEEN_DIR SCORER [--model-dir M] [--against M]
 
 UNSEEN_DIR holds wav/*.flac and `phones`; SCORER is phone_error.py. Prints a Markdown table.
 Of the speakers in sorted order, the 1st, 3rd, ... are for choosing settings and the others for reporting.
+--against compares the CPU time of stage 2 with another model's instead.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import soundfile
 import soxr
 from scipy import signal
 
+from benchmarks.measure import measure
 from tests.helpers import ROOT, sh
 from vcd_mandarin.archives import read_scp
 from vcd_mandarin.phones import read_phones
@@ -77,13 +79,17 @@ def split_speakers(utterances):
     return speakers[0::2], speakers[1::2]
 
 
-def count_errors(unseen, scorer, model_dir, folder, degrade=CONDITIONS["As recorded"]):
-    """For each speaker: errors, errors when tones are ignored, and reference phones."""
-    tool = runpy.run_path(str(scorer))
+def write_wavs(unseen, folder, degrade):
     wavs = {path.stem: folder / f"{path.stem}.wav" for path in sorted(unseen.glob("wav/*.flac"))}
     for name, path in wavs.items():
         soundfile.write(path, degrade(soundfile.read(unseen / f"wav/{name}.flac")[0]).clip(-1, 1), RATE)
-    write_keyed(folder / "data/wav.scp", wavs)
+    return wavs
+
+
+def count_errors(unseen, scorer, model_dir, folder, degrade=CONDITIONS["As recorded"]):
+    """For each speaker: errors, errors when tones are ignored, and reference phones."""
+    tool = runpy.run_path(str(scorer))
+    write_keyed(folder / "data/wav.scp", write_wavs(unseen, folder, degrade))
     sh(ROOT / "local/make_ppg.sh", "--nj", 1, folder / "data", model_dir, folder / "ppg")
     phones, references = read_phones(folder / "ppg/phones.txt"), read_keyed(unseen / "phones")
     transitions = tool["transition_scores"](phones)
@@ -102,12 +108,31 @@ def error_rate(counts, speakers, column=0):
     return total[column] / total[2]
 
 
+def compare_cost(unseen, model_dirs, copies=10, runs=3):
+    """Prints each model's least CPU time for `copies` of every utterance, taking the models in turn."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        wavs = write_wavs(unseen, folder, CONDITIONS["As recorded"])
+        repeated = {f"{copy}-{key}": path for copy in range(copies) for key, path in wavs.items()}
+        write_keyed(folder / "data/wav.scp", repeated)
+        minutes = sum(soundfile.info(path).duration for path in repeated.values()) / 60
+        command = [ROOT / "local/make_ppg.sh", "--nj", 1, folder / "data"]
+        times = [[measure(*command, model, folder / "ppg")[1] for model in model_dirs] for _ in range(runs)]
+    least = np.min(times, axis=0)
+    for model, seconds in zip(model_dirs, least, strict=True):
+        print(f"{model}: {seconds:.1f} CPU s for {minutes:.0f} min, {seconds / least[-1]:.2f} times the last")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("unseen", type=Path)
     parser.add_argument("scorer", type=Path)
     parser.add_argument("--model-dir", type=Path, default=ROOT / "resources/starter_am")
+    parser.add_argument("--against", type=Path)
     args = parser.parse_args()
+    if args.against:
+        compare_cost(args.unseen, [args.model_dir, args.against])
+        return
     print(
         "| Audio | Reporting speakers | Tuning speakers | All | All, tones ignored |\n|---|---|---|---|---|"
     )

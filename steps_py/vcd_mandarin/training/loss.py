@@ -43,7 +43,7 @@ def consistency_loss(log_posteriors: Tensor, frame_losses: Tensor) -> Tensor:
 
     The other way round, a view that is drowned in noise would teach a clear one to be unsure.
     """
-    views = log_posteriors.unflatten(0, (-1, VIEWS))
+    views = log_posteriors.view(-1, VIEWS, *log_posteriors.shape[1:])
     misfit = frame_losses.mean(dim=1).view(-1, VIEWS)
     rows = torch.arange(len(views))
     best, worst = views[rows, misfit.argmin(dim=1)], views[rows, misfit.argmax(dim=1)]
