@@ -40,7 +40,8 @@ needs() {
   [[ -e $work/$1 ]] || die "$work/$1 is missing; start at --stage $2."
 }
 
-[[ ! -d $out/wav && ! -f $out ]] || usage_error "$out looks like a corpus; the last argument is the output folder"
+[[ ! -d $out/wav && ! -f $out ]] ||
+  usage_error "$out looks like a corpus; the last argument is the output folder"
 [[ -z $init || -f $init/final.mdl ]] || usage_error "--init must be a folder with final.mdl, and $init is not"
 if ((stage < 2)) && [[ -e $work/checkpoint.pt ]]; then
   die "$out already holds a trained network. Continue it with --stage 2, or name another folder."
@@ -66,11 +67,13 @@ fi
 if in_stage 2 "training"; then
   needs alignment.txt 1
   if [[ -n $init ]]; then
-    nnet3-am-copy --print-args=false --verbose=-1 --raw=true --binary=false - - <"$init/final.mdl" >"$work/init.txt"
+    nnet3-am-copy --print-args=false --verbose=-1 --raw=true --binary=false - - \
+      <"$init/final.mdl" >"$work/init.txt"
   fi
   # Every update allocates the same large matrices; glibc should keep them between updates.
   MALLOC_MMAP_THRESHOLD_=$((1 << 28)) MALLOC_TRIM_THRESHOLD_=$((1 << 29)) \
-    vcd_step am-train ${init:+"--init=$work/init.txt"} --updates "$updates" --device "$device" --nj "$nj" "$work"
+    vcd_step am-train ${init:+"--init=$work/init.txt"} \
+    --updates "$updates" --device "$device" --nj "$nj" "$work"
 fi
 
 if in_stage 3 "export to Kaldi"; then
@@ -82,10 +85,10 @@ if in_stage 3 "export to Kaldi"; then
 fi
 
 if [[ -f $test/reference.txt ]] && in_stage 4 "phone error on the test speakers"; then
-  needs ../model/final.mdl 3
+  [[ -f $out/model/final.mdl ]] || die "$out/model is missing; start at --stage 3."
   cd -- "$test"
   "$VCD_ROOT/local/make_ppg.sh" --nj "$nj" --cmd "$cmd" . ../model ppg
-  cat ppg/ppg.[0-9]*.ark | vcd_step am-decode ark:- heard.txt
+  vcd_step am-decode scp:ppg/ppg.scp heard.txt
   # Kaldi calls every token a word.
   compute-wer --print-args=false --text ark:reference.txt ark:heard.txt |
     sed -n 's/^%WER \([0-9.]*\)/phone error \1%/p' | tee phone_error.txt
