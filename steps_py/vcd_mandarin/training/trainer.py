@@ -66,7 +66,7 @@ class Trainer:
             log_posteriors = self.network(features.to(self.device))
         loss, cross_entropy = training_loss(log_posteriors, labels)
         torch.autograd.backward(loss)
-        rate = LEARNING_RATE * min((self.done + 1) / WARM_UP, 1, 1.5 * (1 - self.done / self.updates))
+        rate = LEARNING_RATE * min((self.done + 1) / WARM_UP, 1, 2 * (1 - self.done / self.updates))
         for optimizer in self.optimizers:
             optimizer.param_groups[0]["lr"] = rate
             optimizer.step()
