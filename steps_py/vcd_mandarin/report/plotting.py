@@ -89,7 +89,9 @@ def dots_and_boxes(axes: Axes, by_class: Sequence[Floats | list[float]]) -> None
     random = np.random.default_rng(0)
     for place, values in enumerate(by_class):
         heights = place + random.uniform(-0.22, 0.22, len(values))
-        axes.plot(values, heights, ".", color=class_style(place)[0], ms=3.5, mew=0, alpha=0.65, clip_on=False)
+        (dots,) = axes.plot(values, heights, ".", color=class_style(place)[0], ms=3.5, mew=0, alpha=0.65)
+        # Unclipped dots would count in the layout, which a class without any would then wreck.
+        dots.set(clip_on=False, in_layout=False)
     ink = {"color": INK, "lw": 0.7}
     axes.boxplot(
         by_class, positions=range(len(by_class)), orientation="horizontal", widths=0.6, whis=0,
