@@ -27,6 +27,10 @@ COHORTS = {"small": (96, None), "paper": (345, 29)}
 FOLDER_SIZE = 40
 RELEASE = "2ec2d55"
 PREDICTIONS = 9
+# A cohort as small as the warm-up's never needs this solver.
+COMPILE_LINEAR = """import numpy as np
+from vcd_mandarin.protocol.linear import linear_decisions
+linear_decisions(np.eye(2), np.array([1.0, -1.0]), np.eye(2), np.ones(1))"""
 
 
 def make_cohort(folder, patients, mean_seconds):
@@ -121,6 +125,7 @@ def time_beside_release(work_dir, cohort, num_seeds):
     # Neither is charged for what happens once: compiling the solvers, and listing the fonts.
     for name in recipes:
         study(name, "warm_up", "--num-seeds", 1)
+        measure("env", f"PYTHONPATH={recipes[name] / 'steps_py'}", sys.executable, "-c", COMPILE_LINEAR)
     print_header(
         "Command", f"{RELEASE}, CPU s", "Today, CPU s", "Ratio", f"{RELEASE}, peak MB", "Today, peak MB"
     )

@@ -119,7 +119,7 @@ def test_the_same_command_finishes_after_any_interruption(tiny, clean_tables):
     for until, stop in [
         ("aligned/log/pool.1.log", signal.SIGKILL),
         ("sweep/log/sweep.1.log", signal.SIGINT),
-        ("validate/log/shuffle.1.log", signal.SIGKILL),
+        ("validate/log/validate.1.log", signal.SIGKILL),
     ]:
         process = start(tiny, until)
         os.killpg(process.pid, stop)
