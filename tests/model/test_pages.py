@@ -16,13 +16,15 @@ from scipy.stats.mstats import hdquantiles
 from tests.helpers import sh, tsv
 from tests.report.reading import Page
 from vcd_mandarin import api
-from vcd_mandarin.dataset.measures import Measure
+from vcd_mandarin.cli.model import check_model
+from vcd_mandarin.dataset.measures import Measure, main_measures, readable_measures
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.evaluation import external_rivals, metrics
 from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings.finding import doubt
 from vcd_mandarin.findings.language import in_language
+from vcd_mandarin.findings.wording import catalogue
 from vcd_mandarin.model.answers import Answer
 from vcd_mandarin.model.explain import Weights
 from vcd_mandarin.model.external import LeftOut, score_cohort
@@ -117,6 +119,25 @@ def test_the_report_names_nobody_and_has_the_scores_of_the_table(predicted):
     assert "no class’s means are shown" in page.text("cohort")
 
 
+def test_praat_runs_only_for_pages(small_run, capsys):
+    check_model(small_run.exp / "model")
+    assert "praat" not in capsys.readouterr().out
+    check_model(small_run.exp / "model", pages=small_run.work)
+    assert "praat_speech" in capsys.readouterr().out
+
+
+def test_the_report_has_a_title_for_every_reason_to_abstain():
+    codes = list(catalogue())
+    reasons = codes[codes.index("bad_file") + 1 : codes.index("other_classes")]
+    assert "close_call" in reasons and set(reasons) == catalogue("glossary")["unsure"].keys()
+
+
+def test_without_praat_the_ranges_are_of_the_profiles_measures(small_run):
+    blocks = api.load_run("small", small_run.work).observations.blocks
+    del blocks["praat_speech"]
+    assert "harmonicity" in [found.name for found in main_measures(readable_measures(blocks, []), ["speech"])]
+
+
 @pytest.fixture
 def page_of(small_run, tmp_path):
     """The page of a made-up answer for the study's first recording."""
@@ -153,6 +174,12 @@ def test_a_study_that_did_not_credit_the_voice_is_said_before_the_answer(about, 
     page, html = page_of(replace(about, credited=False))
     assert page.text("answer").startswith("This model’s study did not show")
     assert 'class="headline uncredited"' in html
+
+
+def test_a_visit_that_lacks_one_of_the_models_tasks_says_so(about, page_of):
+    of_both = replace(about, limits=about.limits | {"tasks": ["speech", "vowel"]})
+    assert "one task alone (Speech)" in page_of(of_both)[0].text("answer")
+    assert "one task alone" not in page_of(about)[0].text("answer")
 
 
 def test_a_close_call_keeps_its_probabilities_and_names_no_class(about, page_of):
@@ -256,6 +283,14 @@ def test_a_score_that_sex_explains_is_not_shown_and_unsure_is_no_class(about, tm
     assert "No: sex could explain it." in page.text("findings")
     assert "The scores cannot be compared." in page.text("findings")
     assert "simulated_breathy 50 39 10 0 1 simulated_pressed 50 10 40 0 0" in page.text("errors")
+
+
+def test_the_report_claims_nothing_of_an_absent_class_or_an_unknown_sex(about, tmp_path):
+    answers = [answered(0, about.classes[1], 0, sex="m"), answered(1, about.classes[2], 2)]
+    page = report_of(about, answers, tmp_path)
+    assert "100.0% of simulated_pressed were taken for simulated_breathy." in page.text("errors")
+    assert "of simulated_breathy were" not in page.text("errors")
+    assert "Could not be checked: sex, age" in page.text("findings")
 
 
 def test_a_cohort_of_one_class_that_is_all_unsure_still_gets_a_report(about, tmp_path):

@@ -32,8 +32,10 @@ def most_confused(outcomes: Outcomes) -> Finding:
     if not both_ways.any():
         return note("none_confused")
     first, second = np.unravel_index(both_ways.argmax(), both_ways.shape)
+    if first not in outcomes.present:
+        first, second = second, first
     return note(
-        "most_confused",
+        "most_confused" if second in outcomes.present else "most_confused_one_way",
         first=outcomes.classes[first],
         second=outcomes.classes[second],
         first_as_second=shares[first, second],

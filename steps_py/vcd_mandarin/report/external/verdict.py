@@ -72,7 +72,7 @@ class Verdict:
                 _("Unsure left out"),
                 "voice",
                 answered.primary.interval("uar") if answered else None,
-                _("too few patients") if answered else unlike,
+                unlike if self.answered and not answered else _("too few patients"),
             ),
             bar(
                 _("Matched for {rivals:and rival}", rivals=known or ["sex", "age"]),
@@ -106,7 +106,7 @@ class Verdict:
             yield doubt("conditions_differ", measures=self.conditions.differing)
         if self.demographics.differing:
             yield doubt("demographics_differ", rivals=self.demographics.differing)
-        if unknown := self._unknown_demographics():
+        if unknown := [name for name in ("sex", "age") if not self.cohort.knows(name)]:
             yield doubt("demographics_unknown", rivals=unknown)
         if self.absent_classes:
             yield caveat("classes_absent", classes=self.absent_classes)
@@ -115,8 +115,8 @@ class Verdict:
         if self.conditions.outcome == Outcome.UNKNOWN:
             yield caveat("conditions_not_compared", fewest=FEWEST_SHARING)
 
-    def _unknown_demographics(self) -> list[str]:
-        return [name for name in ("sex", "age") if not self.cohort.knows(name)]
+    def _is_known_in_every_class(self, column: str) -> bool:
+        return {row["class"] for row in self.cohort.recordings if row[column]} == set(self.cohort.classes)
 
     def _performance(self) -> Question:
         asked, patients = note("how_well_external"), len(self.cohort.patients)
@@ -151,9 +151,8 @@ class Verdict:
         answer = (caveat if unsure else note)("unsure_cases", cases=(unsure, len(answers)))
         if not unsure:
             return Question(note("how_often_unsure"), answer, [note("never_unsure")])
-        name = max(self.cohort.classes, key=lambda name: scores[f"unsure_{name}"])
-        most = note("most_unsure", name=name, share=scores[f"unsure_{name}"])
-        return Question(note("how_often_unsure"), answer, [most])
+        shares = {name: scores[f"unsure_{name}"] for name in self.cohort.classes}
+        return Question(note("how_often_unsure"), answer, [note("unsure_by_class", shares=shares)])
 
     def _against_rivals(self) -> Question:
         asked, details = note("rivals_ruled_out"), []
@@ -164,7 +163,7 @@ class Verdict:
                 held = {Outcome.BEATEN: "held_equal_holds", Outcome.NOT_SHOWN: "held_equal_fails"}
                 details.append(note("classes_differ_in", rivals=rivals))
                 details.append(note(held.get(check.outcome, "no_overlap"), matched=score))
-        unchecked = self._unknown_demographics()
+        unchecked = [name for name in ("sex", "age") if not self._is_known_in_every_class(name)]
         alike = [name for name in ("sex", "age") if name not in (*unchecked, *self.demographics.differing)]
         if not self.conditions.differing:
             (unchecked if self.conditions.outcome == Outcome.UNKNOWN else alike).append(BACKGROUND)

@@ -50,7 +50,8 @@ def write_pages(
     try:
         for answer in answers:
             page = render_page(about, origin, script, answer, observations, prevalences)
-            write_text(folder / page_name(answer), page)
+            # A file's name need not be Unicode, and the page must.
+            write_text(folder / page_name(answer), page.encode(errors="replace").decode())
     finally:
         os.umask(usual_mask)
 
@@ -66,8 +67,8 @@ def render_page(
     probabilities = _probabilities(about, answer)
     # A recording that the model refuses is no more comparable with the study's in its measures.
     measures, sex = [], comparable_sex(about, answer.sex)
+    tasks = [task for task in about.limits["tasks"] if any(take["task"] == task for take in answer.takes)]
     if probabilities:
-        tasks = [task for task in about.limits["tasks"] if any(take["task"] == task for take in answer.takes)]
         measures = gauges(about, observations.take(np.array([answer.row])).blocks, tasks, sex)
     weights = answer.weights
     was_read = bool(weights.by_position) and answer.takes[0]["is_reading"] == "yes"
@@ -81,6 +82,7 @@ def render_page(
         warnings=[*origin.warnings, doubt("familiar_recording")] if answer.trained_on else origin.warnings,
         probabilities=probabilities,
         prevalences=prevalences and dict(zip(about.classes, prevalences, strict=True)),
+        tasks=tasks,
         gauges=measures,
         compared_sex=sex,
         syllables=shade_script(script, weights) if script and was_read else [],
