@@ -1,12 +1,10 @@
 """The features of the usual alternatives, as files for --features. Each is extracted once."""
 
-import csv
-
 import kaldiio
 import numpy as np
 import soundfile
 
-from benchmarks.svd import SVD, read_sheet
+from benchmarks.svd import SVD, read_sheet, write_sheet
 
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
 LAYERS = (1, 2, 3, 4, 6, 9)
@@ -41,17 +39,13 @@ def extracted(extract, work_dir):
     return dict(zip(names, np.load(cache), strict=True))
 
 
-def write_sheet(path, values):
-    """`values` by file name."""
-    with path.open("w", newline="") as file:
-        header = ["file", *(f"f{index}" for index in range(next(iter(values.values())).size))]
-        csv.writer(file).writerows([header, *([name, *own.ravel()] for name, own in values.items())])
-    return path
-
-
 def features_option(work_dir):
     """The value of --features: eGeMAPS as a sheet, and wav2vec2's layers end to end as a Kaldi scp."""
-    sheet = write_sheet(work_dir / "egemaps.csv", extracted(egemaps, work_dir))
+    rows = [
+        {"file": name, **{f"f{place}": value for place, value in enumerate(values[0])}}
+        for name, values in extracted(egemaps, work_dir).items()
+    ]
+    sheet = write_sheet(work_dir / "egemaps.csv", rows)
     states = {name: layers.ravel() for name, layers in extracted(wav2vec2, work_dir).items()}
     kaldiio.save_ark(str(work_dir / "wav2vec2.ark"), states, scp=str(work_dir / "wav2vec2.scp"))
     return f"egemaps={sheet},wav2vec2={work_dir / 'wav2vec2.scp'}"
