@@ -8,11 +8,13 @@
 #   ./run.sh --name N --data-dir D [--utt2class F]    a Kaldi data directory, which is only read
 #   ./run.sh --name N [--stage S]                     again, with the inputs that the run remembers
 #
-# The study:
-#   --script FILE|none   the text that everyone read (default: resources/script.txt, the paper's)
-#   --covariates A,B     further columns, such as site, to check as rival explanations
-#   --clinical-inputs A,B  columns, such as VHI, to validate alone and with the voice
-#   --features NAME=FILE[,NAME=FILE]  your own features, as a sheet or a Kaldi scp, to compare on the same folds
+# The study (docs/your-study.md has the steps):
+#   --script FILE|none   the text that everyone read (default: resources/script.txt); none for free speech
+#   --covariates A,B     columns, such as site, that might explain the result instead of the voice
+#   --clinical-inputs A,B
+#                        columns, such as VHI, to score alone and with the voice
+#   --features NAME=FILE[,NAME=FILE]
+#                        your own features, as a sheet or a Kaldi scp, to compare on the same patients
 #   --encoder MODEL      a Whisper or wav2vec2-family model, by hub name or folder, to add to the voice profile
 #   --task speech|vowel  what every recording holds, if the sheet has no task column (default: speech)
 #   --channel N          the microphone's channel, where a file's channels differ
