@@ -14,8 +14,8 @@ AWKWARD_CLASSES = (
     '$x^$ 聲帶麻痺与声带息肉, "late", after a long and difficult thyroid operation',
 )
 EXCLUDED = [
-    (b"SECRET-\xb5\xf5.wav".decode(errors="surrogateescape"), "", "not in the sheet"),
-    ("SECRET-a.wav", "SECRET-gone", "no diagnosis"),
+    ("SECRET-a.wav", "", "not in the sheet"),
+    (b"SECRET-\xb5\xf5.wav".decode(errors="surrogateescape"), "SECRET-gone", "no diagnosis"),
     ("SECRET-b.wav", "SECRET-gone", "silent"),
     ("SECRET-c.wav", "SECRET-0", "silent"),
 ]
