@@ -86,7 +86,9 @@ def test_a_rival_that_is_clearly_better_is_called_better(tmp_path):
 def test_a_telling_background_is_the_main_caveat_even_if_the_voice_holds(tmp_path):
     codec = doubt("codec_confound", kind="mp3", shares={"palsy": 1, "polyp": 0})
     results = written_up(tmp_path, {"background": STRONG}, rivals={"background": "beaten"}, warnings=[codec])
-    assert "tells them apart (75.0%). They differ in hum." in str(caveats(results)[0])
+    assert "(75.0%), so their rooms or recorders may differ. The recordings differ in hum." in str(
+        caveats(results)[0]
+    )
     assert verdict(results)["voice_credited"]
 
 

@@ -7,6 +7,7 @@ from importlib import metadata
 from markdown_it import MarkdownIt
 
 from vcd_mandarin import __version__
+from vcd_mandarin.encoder.identity import read_identity
 from vcd_mandarin.findings.results import CONF_FOLDERS, Results
 from vcd_mandarin.findings.wording import _
 from vcd_mandarin.report.table import Column, Table
@@ -34,8 +35,11 @@ def versions(results: Results) -> dict[str, str]:
     log = results.exp / "mfcc" / "log" / "mfcc.1.log"
     kaldi = re.search(rb"compute-mfcc-feats\[(\d[\w.~+-]*)", log.read_bytes() if log.exists() else b"")
     found = {"vcd_mandarin": __version__, "Kaldi": kaldi[1].decode() if kaldi else _("not recorded")}
+    libraries = (
+        (*_LIBRARIES, "torch", "transformers") if read_identity(results.folder("encoder")) else _LIBRARIES
+    )
     return (
-        found | {"Python": platform.python_version()} | {name: metadata.version(name) for name in _LIBRARIES}
+        found | {"Python": platform.python_version()} | {name: metadata.version(name) for name in libraries}
     )
 
 
