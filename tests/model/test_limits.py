@@ -23,11 +23,11 @@ def reason(limits, facts=None, **conditions):
     ("trained_in", "asked_in", "expected"),
     [
         ({}, {}, None),
-        ({}, {"noise_db": -35, "bandwidth_hz": 4000, "decay_db_per_s": 250}, None),
+        ({}, {"noise_db": -35, "bandwidth_hz": 6000, "decay_db_per_s": 250}, None),
         ({}, {"noise_db": -80}, None),
         ({}, {"noise_db": np.nan}, None),
         ({}, {"noise_db": -22}, "noise_db_too_high"),
-        ({}, {"bandwidth_hz": 2000}, "bandwidth_hz_too_low"),
+        ({}, {"bandwidth_hz": 4250}, "bandwidth_hz_too_low"),
         ({}, {"decay_db_per_s": 80}, "decay_db_per_s_too_low"),
         ({"noise_db": -22}, {"noise_db": -22}, None),
         ({"noise_db": -22}, {}, "noise_db_too_low"),

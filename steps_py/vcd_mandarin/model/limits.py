@@ -31,13 +31,13 @@ class _Condition:
 
     worse: int  # +1 if higher values are worse, -1 if lower ones are
     margin: float  # on each side of their 2nd to 98th percentile
-    simulated: float  # answers hold up to this, since the degraded copies reach it
+    simulated: float  # the degraded copies make answers hold up to this; a telephone's band is beyond it
     good: float  # if they were this good, better is no harm
 
 
 _CONDITIONS = {
     "noise_db": _Condition(+1, margin=4, simulated=-28, good=-45),
-    "bandwidth_hz": _Condition(-1, margin=1000, simulated=3000, good=7000),
+    "bandwidth_hz": _Condition(-1, margin=1000, simulated=5000, good=7000),
     "decay_db_per_s": _Condition(-1, margin=100, simulated=130, good=400),
 }
 
