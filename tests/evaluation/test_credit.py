@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import kruskal
 
 from tests.evaluation.cohorts import PHONES, by, make_cohort, make_group, with_covariates
+from vcd_mandarin.dataset.observations import observe
 from vcd_mandarin.evaluation.descriptions import background_rows, kruskal_wallis
 from vcd_mandarin.evaluation.matching import matched
 from vcd_mandarin.evaluation.metrics import make_truth
@@ -94,6 +95,17 @@ def test_before_and_after_is_shuffled_within_each_patient(change, credited):
     assert (design.name, len(design.rows)) == ("within_patient", 100)
     assert (design.labels(study, 20).reshape(50, 2, -1).sum(axis=1) == 1).all()
     assert validate(study, shifted(seen, "profile", change * study.labels))[0].credited == credited
+
+
+def test_a_task_that_one_class_mostly_lacks_does_not_pass_for_the_voice():
+    study, seen = make_cohort(repeats=0)
+    has_vowel = (study.labels == 1) ^ (np.arange(120) % 10 < 2)
+    seconds = np.stack([np.full(120, 20), np.where(has_vowel, 3, np.nan)], axis=1)
+    seen = shifted(seen, "profile", 4 * has_vowel, slice(9, 15))
+    results, outcomes = validate(study, observe(seen.blocks, study.sex, study.age, seconds, {}))
+    assert by("method", results.validated())["recommended"]["uar_low"] > 0.5
+    assert outcomes["duration"] == "not_shown"
+    assert not results.credited
 
 
 def test_the_background_is_described_by_class_and_its_differences_are_marked():

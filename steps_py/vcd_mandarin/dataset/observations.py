@@ -57,6 +57,7 @@ def observe(
     derived = {
         "demographics": Block(("male", "age"), np.stack([is_male, age], axis=1)),
         "duration": Block(TASKS, np.log(seconds)),
+        "tasks": Block(TASKS, np.isfinite(seconds).astype(float)),
         **{COVARIATE + name: encode_covariate(values) for name, values in covariates.items()},
     }
     if counts := blocks.get("counts"):

@@ -7,6 +7,7 @@ import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
 from vcd_mandarin.dataset.covariates import as_quantity
+from vcd_mandarin.dataset.manifest import TASKS
 from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.evaluation import matching, metrics
@@ -102,6 +103,8 @@ def _strata_from_broad_to_narrow(rival: Rival, roster: Roster, observations: Obs
             yield from (matching.quantile_strata(numbers, count) for count in (5, 10))
         yield matching.strata_of(values)
     else:
-        # Cases are alike if the rival gives them the same class with about the same confidence.
+        # Cases are alike if they have the same tasks, and the rival gives them the same class with about
+        # the same confidence.
         said, confidence = rival.probabilities.argmax(axis=1), rival.probabilities.max(axis=1)
+        said = matching.crossed(said, *(observations.has_task(task).astype(int) for task in TASKS))
         yield from (matching.crossed(said, matching.quantile_strata(confidence, count)) for count in (3, 6))

@@ -109,7 +109,8 @@ _BOTH_TASKS = ("profile", "vowel")
 METHODS = (
     Method(MAJORITY, N_("Always the commonest class"), Kind.REFERENCE),
     Method(DEMOGRAPHICS, N_("Sex and age"), Kind.RIVAL, _SEX_AND_AGE, kernel="rbf"),
-    Method("duration", N_("Recording length"), Kind.RIVAL, (Input("duration"),), kernel="rbf"),
+    # Cases that lack a task look alike to every method, so that counts as a length too.
+    Method("duration", N_("Recording length"), Kind.RIVAL, (Input("duration"), Input("tasks")), kernel="rbf"),
     Method(
         BACKGROUND,
         N_("Room and microphone"),
