@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import kruskal
+from scipy.stats import kruskal, mstats
 
 from tests.evaluation.cohorts import PHONES, by, make_cohort, make_group, with_covariates
 from vcd_mandarin.dataset.observations import observe
@@ -114,7 +114,8 @@ def test_the_background_is_described_by_class_and_its_differences_are_marked():
     rows = list(background_rows(study, seen, 0.05))
     assert {row["measure"] for row in rows if row["differs"] == "yes"} == {"noise_db"}
     noise = seen.blocks["background_speech"].values[:, 0]
-    assert [row["median"] for row in rows[:2]] == pytest.approx([np.median(noise[c::2]) for c in (0, 1)])
+    medians = [float(mstats.hdmedian(noise[c::2])) for c in (0, 1)]
+    assert [row["median"] for row in rows[:2]] == pytest.approx(medians, rel=1e-3)
 
     tied = seen.blocks["background_speech"].values[:, 1].round()
     assert kruskal_wallis(study.labels, tied) == pytest.approx(kruskal(tied[::2], tied[1::2]).pvalue)

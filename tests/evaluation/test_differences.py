@@ -36,7 +36,8 @@ def test_means_and_effect_are_the_textbooks_and_the_interval_is_near_welchs():
     row, own, rest = differences(values, labels)["a", 0], values[:20], values[20:]
     pooled = np.sqrt(sum(np.var(values[labels == c]) * np.sum(labels == c) for c in range(3)) / 87)
     assert (row["patients"], row["mean"], row["sd"]) == pytest.approx((20, own.mean(), own.std(ddof=1)))
-    assert (row["rest_mean"], row["median"]) == pytest.approx((rest.mean(), np.median(own)))
+    assert row["rest_mean"] == pytest.approx(rest.mean())
+    assert row["median"] == pytest.approx(float(stats.mstats.hdmedian(own)), rel=1e-3)
     assert row["effect"] == row["adjusted_effect"] == pytest.approx((own.mean() - rest.mean()) / pooled)
     welch = stats.ttest_ind(own, rest, equal_var=False).confidence_interval()
     assert (row["difference_low"], row["difference_high"]) == pytest.approx(tuple(welch), abs=0.02)
@@ -113,3 +114,11 @@ def test_shuffled_classes_differ_in_at_most_about_one_cohort_in_twenty(sizes):
         labels = random.permutation(diagnoses)[patients]
         false_alarms += any_differs(differences(values, labels, patients, sex[patients], age[patients]))
     assert false_alarms <= stats.binom.ppf(0.975, cohorts, 0.05)
+
+
+def test_no_figure_is_the_value_of_one_patient():
+    labels = np.repeat([0, 1, 2], 21)
+    values = np.random.default_rng(0).normal(size=63).round(3)
+    values[1:21] = np.nan
+    rows = differences(values, labels).values()
+    assert {figure for row in rows for figure in row.values()}.isdisjoint(values.tolist())

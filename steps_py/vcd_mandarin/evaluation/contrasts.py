@@ -7,7 +7,7 @@ from scipy.special import ndtri, stdtrit
 
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
 
-_FEWEST_PATIENTS = 3
+FEWEST_PATIENTS = 3
 FLIPS = 1999
 # Where sex and age leave less than this share of the class unexplained, they cannot be told from it.
 _LEAST_OVERLAP = 0.02
@@ -90,7 +90,7 @@ def contrast(sample: Sample, label: int) -> Contrast:
 def _regress(sample: Sample, label: int, num_patients: int) -> Contrast | None:
     """Least squares on complete rows, with errors that are robust to unequal spread and summed by patient."""
     own = sample.labels == label
-    if min(len(np.unique(sample.patients[side])) for side in (own, ~own)) < _FEWEST_PATIENTS:
+    if min(len(np.unique(sample.patients[side])) for side in (own, ~own)) < FEWEST_PATIENTS:
         return None
     root = np.sqrt(sample.weights)[:, None]
     vectors, sizes, _ = np.linalg.svd(root * sample.allowed_for, full_matrices=False)
@@ -106,7 +106,7 @@ def _regress(sample: Sample, label: int, num_patients: int) -> Contrast | None:
 
     x, y = unexplained(own[:, None]), unexplained(sample.values)
     size, share = np.sum(x**2), np.average(own, weights=sample.weights)
-    too_few = len(own) <= basis.shape[1] + _FEWEST_PATIENTS
+    too_few = len(own) <= basis.shape[1] + FEWEST_PATIENTS
     if too_few or size < _LEAST_OVERLAP * share * (1 - share) * sample.weights.sum():
         return None
     varies = np.linalg.norm(y, axis=0) > 1e-6 * np.linalg.norm(sample.values, axis=0)

@@ -1,11 +1,12 @@
 """The covariates and the recording conditions by class, in terms that single out no patient."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import betainc, chdtrc
 
 from vcd_mandarin.arrays import Bools, Floats, Ints, Strings
+from vcd_mandarin.cohort.covariates import MIN_SHARING
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.covariates import as_quantity
 from vcd_mandarin.dataset.manifest import TASKS
@@ -15,8 +16,19 @@ from vcd_mandarin.evaluation.contrasts import patient_means
 from vcd_mandarin.features.background import MEASURES
 from vcd_mandarin.tables import Row
 
-# A value that fewer patients share is never written.
-FEWEST_SHARING = 5
+QUARTILES = (0.25, 0.5, 0.75)
+
+
+def smooth_quantiles(values: Floats, shares: Sequence[float]) -> list[float]:
+    """Harrell and Davis's, to four digits; NaN for too few values. Each is a weighted mean of them all.
+
+    The usual quantiles are often the very value of one patient, whose recording would then show their class.
+    """
+    if (count := len(values)) < MIN_SHARING:
+        return [np.nan] * len(shares)
+    below = (count + 1) * np.array(shares)[:, None]
+    steps = betainc(below, count + 1 - below, np.arange(count + 1) / count)
+    return [float(f"{quantile:.4g}") for quantile in np.diff(steps) @ np.sort(values)]
 
 
 def covariate_rows(roster: Roster, values: Strings) -> Iterator[Row]:
@@ -27,7 +39,7 @@ def covariate_rows(roster: Roster, values: Strings) -> Iterator[Row]:
     """
 
     def is_common(has_it: Bools) -> bool:
-        return len(np.unique(roster.speakers[has_it])) >= FEWEST_SHARING
+        return len(np.unique(roster.speakers[has_it])) >= MIN_SHARING
 
     levels: dict[tuple[str, str], Bools] = {}
     if (numbers := as_quantity(values)) is None:
@@ -66,8 +78,7 @@ def background_rows(roster: Roster, observations: Observations, significance: fl
         differs = kruskal_wallis(labels[known], values[known]) * len(MEASURES) <= significance
         for label in np.unique(labels):
             own = values[known & (labels == label)]
-            enough = len(own) >= FEWEST_SHARING
-            low, median, high = np.percentile(own, [25, 50, 75]) if enough else [np.nan] * 3
+            low, median, high = smooth_quantiles(own, QUARTILES)
             yield {
                 "measure": measure,
                 "class": roster.classes[label],

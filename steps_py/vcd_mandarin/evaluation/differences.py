@@ -8,6 +8,7 @@ from vcd_mandarin.arrays import Bools, Floats
 from vcd_mandarin.dataset.measures import Measure
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.evaluation.contrasts import (
+    FEWEST_PATIENTS,
     Contrast,
     Sample,
     adjusted_p,
@@ -15,6 +16,7 @@ from vcd_mandarin.evaluation.contrasts import (
     largest_by_chance,
     make_sample,
 )
+from vcd_mandarin.evaluation.descriptions import smooth_quantiles
 from vcd_mandarin.phones import WHOLE
 from vcd_mandarin.tables import Row
 
@@ -85,14 +87,19 @@ def _summary(sample: Sample, label: int) -> dict[str, Floats]:
     own = sample.labels == label
     mean, squares, degrees = _moments(sample, own)
     known = [column[~np.isnan(column)] for column in sample.values[own].T]
-    ends = np.array([np.percentile(column, [5, 50, 95]) if len(column) else [np.nan] * 3 for column in known])
+    ends = np.array([smooth_quantiles(column, (0.05, 0.5, 0.95)) for column in known])
     return {
         "patients": np.array([len(column) for column in known]),
-        "mean": mean,
-        "sd": _sd(squares, degrees),
+        "mean": _of_several(mean, sample, own),
+        "sd": _of_several(_sd(squares, degrees), sample, own),
         **dict(zip(("percentile_5", "median", "percentile_95"), ends.T, strict=True)),
-        "rest_mean": _moments(sample, ~own)[0],
+        "rest_mean": _of_several(_moments(sample, ~own)[0], sample, ~own),
     }
+
+
+def _of_several(summary: Floats, sample: Sample, rows: Bools) -> Floats:
+    """NaN for a measure that too few of `rows` have: the mean and SD of two give both away."""
+    return np.where(np.sum(~np.isnan(sample.values[rows]), axis=0) >= FEWEST_PATIENTS, summary, np.nan)
 
 
 def _effect(name: str, found: Contrast, spread: Floats, degrees: Floats) -> dict[str, Floats]:

@@ -26,7 +26,7 @@ def clearest_first(results: Results) -> list[Record]:
         side = in_sds if row.number("difference") > 0 else -in_sds
         others = (other for other in alike[measure_of(row)] if other is not row)
         gaps = [side * (row.number("mean") - other.number("mean")) for other in others]
-        return min(abs(row.number("adjusted_effect")), *gaps)
+        return min([abs(row.number("adjusted_effect")), *gaps])
 
     tested = [row for row in rows if row["adjusted_effect"] and row.number("difference")]
     return sorted(tested, key=lambda row: (row["differs"] != "yes", -lead(row)))

@@ -61,6 +61,8 @@ def _standardiser(features: Floats, column_weights: Floats) -> Basis:
     mean, deviation = mean_and_sd(features)
     weights = column_weights * (varies := deviation > 0)
     scale = np.sqrt(weights / max(weights.sum(), 1e-12)) / np.where(varies, deviation, 1)
+    # A column that does not vary is unused, and its mean may be the value of the one patient who has it.
+    mean = np.where(varies, mean, 0)
     return Basis(mean, scale, _MAX_DEVIATION * deviation, np.empty((0, len(mean))), centre=np.zeros(1))
 
 

@@ -5,15 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from scipy.special import betainc
 
 from vcd_mandarin.arrays import Floats
+from vcd_mandarin.cohort.covariates import MIN_SHARING
 from vcd_mandarin.dataset.measures import Measure
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.evaluation.contrasts import patient_means
-from vcd_mandarin.evaluation.descriptions import FEWEST_SHARING
-
-_QUARTILES = np.array([[0.25], [0.5], [0.75]])
+from vcd_mandarin.evaluation.descriptions import QUARTILES, smooth_quantiles
 
 
 def learn_ranges(
@@ -29,22 +27,12 @@ def learn_ranges(
         patients, values = roster.take(first), means[:, 0]
         quartiles = {
             sex: {
-                name: smooth_quartiles(own)
+                name: smooth_quantiles(own, QUARTILES)
                 for label, name in enumerate(roster.classes)
                 for own in [values[patients.in_group(group) & (patients.labels == label) & ~np.isnan(values)]]
-                if len(own) >= FEWEST_SHARING
+                if len(own) >= MIN_SHARING
             }
             for sex, group in {"": "all", "m": "male", "f": "female"}.items()
         }
         found.append(asdict(measure) | {"quartiles": quartiles})
     return found
-
-
-def smooth_quartiles(values: Floats) -> list[float]:
-    """Harrell and Davis's, to four digits. Each is a weighted mean of all the values.
-
-    The usual quartiles are often the very value of one patient.
-    """
-    count = len(values)
-    steps = betainc((count + 1) * _QUARTILES, (count + 1) * (1 - _QUARTILES), np.arange(count + 1) / count)
-    return [float(f"{quartile:.4g}") for quartile in np.diff(steps) @ np.sort(values)]

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from vcd_mandarin.cohort.confounds import CLIPPED_SHARE
+from vcd_mandarin.cohort.covariates import MIN_SHARING
 from vcd_mandarin.cohort.records import Reason
 from vcd_mandarin.dataset.manifest import SPEECH
-from vcd_mandarin.evaluation.descriptions import FEWEST_SHARING
 from vcd_mandarin.findings.results import Record, Results, first_of_each, where
 from vcd_mandarin.findings.wording import _, listed, sentences, term
 from vcd_mandarin.report.table import COUNT, MEAN_SD, PERCENT_SD, Column, Table
@@ -59,12 +59,12 @@ def cohort_table(results: Results) -> Table:
             _("Age is unknown for {patients:of} patients.", patients=(unknown, len(results.patients)))
         )
     # With the total's means, those of the other classes would give away a small one's.
-    if hides_means := min(results.class_sizes("all").values()) < FEWEST_SHARING:
+    if hides_means := min(results.class_sizes("all").values()) < MIN_SHARING:
         notes.append(_("A class has under five patients, so no class’s means are shown."))
     table = Table("table1_cohort", _("Patients and recordings"), columns, note=sentences(*notes))
     for name, recordings, is_total in _by_class(results.recordings):
         patients = first_of_each(recordings)
-        shows_means = len(patients) >= FEWEST_SHARING and (is_total or not hides_means)
+        shows_means = len(patients) >= MIN_SHARING and (is_total or not hides_means)
         cells = [
             len(patients),
             *(len(where(patients, sex=sex)) for sex in sexes),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vcd_mandarin.evaluation.descriptions import FEWEST_SHARING
+from vcd_mandarin.cohort.covariates import MIN_SHARING
 from vcd_mandarin.evaluation.external_rivals import Check
 from vcd_mandarin.evaluation.names import Outcome
 from vcd_mandarin.findings import caveats
@@ -113,7 +113,7 @@ class Verdict:
         if self.trained_on == "unknown":
             yield caveat("training_not_checked")
         if self.conditions.outcome == Outcome.UNKNOWN:
-            yield caveat("conditions_not_compared", fewest=FEWEST_SHARING)
+            yield caveat("conditions_not_compared", fewest=MIN_SHARING)
 
     def _is_known_in_every_class(self, column: str) -> bool:
         return {row["class"] for row in self.cohort.recordings if row[column]} == set(self.cohort.classes)
