@@ -49,6 +49,19 @@ def test_a_model_of_speech_does_not_answer_for_a_vowel():
     assert reason(learn_limits([FACTS] * 20, background(20)), {"task": "vowel"}) == "needs_speech"
 
 
+@pytest.mark.parametrize(
+    ("vowels", "measured", "expected"),
+    [(20, 1, None), (8, 1, "needs_speech"), (20, np.nan, "vowel_too_short")],
+)
+def test_a_vowel_alone_is_answered_only_if_the_model_has_something_to_go_by(vowels, measured, expected):
+    spoken = [FACTS | {"speaker": str(n), "class": "ab"[n % 2], "sounds_like": ""} for n in range(20)]
+    held = [facts | {"task": "vowel"} for facts in spoken[:vowels]]
+    blocks = background(20) | {"background_vowel": background(20)["background_speech"]}
+    blocks["vowel"] = Block(("flux",), np.full((20, 1), measured))
+    found = learn_limits(spoken + held, blocks).reason_to_abstain(held[:1], blocks, 0)
+    assert (found and found.code) == expected
+
+
 def test_nearly_level_classes_are_a_close_call():
     calls = learn_limits([FACTS] * 20, background(20)).is_close_call(
         np.array([[0.39, 0.2, 0.41], [0.3, 0.2, 0.5]])

@@ -3,15 +3,17 @@
 No limit looks at voice quality, since the hoarsest and the voiceless are those who most need an answer.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from vcd_mandarin.arrays import Bools, Floats
+from vcd_mandarin.cohort.covariates import MIN_SHARING
 from vcd_mandarin.dataset.blocks import Block
 from vcd_mandarin.dataset.clinical import NUMBER, is_known
-from vcd_mandarin.dataset.manifest import SPEECH, TASKS
+from vcd_mandarin.dataset.manifest import SPEECH, TASKS, VOWEL
 from vcd_mandarin.features.voice import RATE
 from vcd_mandarin.findings.finding import Finding, doubt
 from vcd_mandarin.methods.registry import CLINICAL_INPUT
@@ -53,30 +55,31 @@ class Limits:
     sex: str  # "m" or "f" if it was trained on one sex alone
     needs_sex: bool
     tasks: list[str]
-    conditions: dict[
-        str, dict[str, list[float | None]]
-    ]  # by task and measure: the lowest and highest, if any
+    conditions: dict[str, dict[str, list[float | None]]]  # by task and measure: the lowest and highest
     min_margin: float  # between the two highest probabilities
     clinical: list[str] = field(default_factory=list)  # the columns of the sheet that must be filled in
+    needs_task: str = ""  # of its two tasks, if it learnt the other from too few patients to go by that alone
 
     def reason_to_abstain(
         self, case: Sequence[Facts], blocks: Mapping[str, Block], row: int
     ) -> Finding | None:
         """None for a case that the model can judge. It has that `row` of `blocks`."""
         used = [facts for facts in case if facts["task"] in self.tasks]
-        if not used:
-            return doubt(f"needs_{self.tasks[0]}")
+        tasks = list(dict.fromkeys(facts["task"] for facts in used))
+        if not tasks or self.needs_task not in ("", *tasks):
+            return doubt(f"needs_{self.needs_task or self.tasks[0]}")
         reasons = [self._not_the_task(facts) for facts in used]
+        if tasks == [VOWEL] and "vowel" in blocks and np.isnan(blocks["vowel"].values[row]).all():
+            reasons.append(doubt("vowel_too_short"))
         if (rate := min(int(facts["sample_rate"]) for facts in used)) < self.min_sample_rate:
             reasons.append(doubt("low_sample_rate", rate=rate, needed=self.min_sample_rate))
         if self.sex and case[0]["sex"] not in ("", self.sex):
             reasons.append(doubt("men_only" if self.sex == "m" else "women_only"))
         if self.needs_sex and not case[0]["sex"]:
             reasons.append(doubt("needs_sex"))
-        for task in {facts["task"] for facts in used} & self.conditions.keys():
-            block = blocks[f"background_{task}"]
-            for measure, (low, high) in self.conditions[task].items():
-                found = float(block.values[row, block.columns.index(measure)])
+        for task in tasks:
+            for measure, (low, high) in self.conditions.get(task, {}).items():
+                found = float(blocks[f"background_{task}"].select([measure])[row, 0])
                 if low is not None and found < low:
                     reasons.append(doubt(f"{measure}_too_low", found=found, limit=low))
                 if high is not None and found > high:
@@ -143,7 +146,16 @@ def learn_limits(training: Sequence[Facts], blocks: Mapping[str, Block]) -> Limi
             for task in tasks
         },
         min_margin=_LEVEL,
+        needs_task=_needed_task(training) if tasks[1:] else "",
     )
+
+
+def _needed_task(training: Sequence[Facts]) -> str:
+    """The one task that enough patients of every class have, if there is only one."""
+    patients = {(facts["task"], facts["class"], facts["speaker"]) for facts in training}
+    sizes, classes = Counter(key[:2] for key in patients), {facts["class"] for facts in training}
+    learnt = [task for task in TASKS if all(sizes[task, name] >= MIN_SHARING for name in classes)]
+    return learnt[0] if len(learnt) == 1 else ""
 
 
 def _range(values: Floats, condition: _Condition) -> list[float | None]:
