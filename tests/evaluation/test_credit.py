@@ -8,10 +8,14 @@ from scipy.stats import kruskal, mstats
 
 from tests.evaluation.cohorts import PHONES, by, make_cohort, make_group, with_covariates
 from vcd_mandarin.dataset.observations import observe
+from vcd_mandarin.errors import UserError
 from vcd_mandarin.evaluation.descriptions import background_rows, kruskal_wallis
+from vcd_mandarin.evaluation.eligibility import check_tasks
 from vcd_mandarin.evaluation.matching import matched
 from vcd_mandarin.evaluation.metrics import make_truth
+from vcd_mandarin.evaluation.settings import ValidateSettings
 from vcd_mandarin.evaluation.shuffles import choose_design, shuffled_labels
+from vcd_mandarin.settings import load_settings
 
 
 def shifted(seen, block, amounts, columns=slice(0, 6)):
@@ -106,6 +110,15 @@ def test_a_task_that_one_class_mostly_lacks_does_not_pass_for_the_voice():
     assert by("method", results.validated())["recommended"]["uar_low"] > 0.5
     assert outcomes["duration"] == "not_shown"
     assert not results.credited
+
+
+@pytest.mark.parametrize(("method", "task"), [("mean_mfcc", "vowel"), ("recommended_speech", "speech")])
+def test_a_primary_method_that_the_tasks_do_not_allow_is_refused(method, task):
+    study, settings = make_cohort(repeats=0)[0], load_settings(ValidateSettings, None)
+    cases = [[{"task": task}]] * 120
+    check_tasks(study, cases, settings)
+    with pytest.raises(UserError, match=f"{method} needs recordings of"):
+        check_tasks(study, cases, replace(settings, primary_method=method))
 
 
 def test_the_background_is_described_by_class_and_its_differences_are_marked():

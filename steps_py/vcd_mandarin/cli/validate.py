@@ -19,7 +19,9 @@ def check_primary(data_dir: Path, *, conf_dir: Path | None = None) -> None:
 
     roster, settings = load_roster(data_dir), load_settings(ValidateSettings, conf_dir)
     eligibility.check_primary(roster, load_settings(ProtocolSettings, conf_dir), settings)
-    eligibility.check_clinical(roster, read_clinical(data_dir, read_cases(data_dir)), settings)
+    cases = read_cases(data_dir)
+    eligibility.check_tasks(roster, cases, settings)
+    eligibility.check_clinical(roster, read_clinical(data_dir, cases), settings)
 
 
 def validate_plan(dir: Path) -> None:

@@ -1,14 +1,16 @@
 """What stage 5 can validate. It follows from the sheet alone, so it is known before the long stages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from vcd_mandarin.arrays import Strings
 from vcd_mandarin.dataset.clinical import choose_coding
+from vcd_mandarin.dataset.manifest import TASKS, Case
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.errors import UserError
 from vcd_mandarin.evaluation.matching import has_demographics
 from vcd_mandarin.evaluation.settings import ValidateSettings
-from vcd_mandarin.methods.registry import WITH_CLINICAL, method_named
+from vcd_mandarin.methods.registry import BOTH_TASKS, RECOMMENDED, WITH_CLINICAL, method_named
 from vcd_mandarin.protocol.plan import patients_by_any_visit, reason_to_skip
 from vcd_mandarin.protocol.settings import ProtocolSettings
 
@@ -32,6 +34,17 @@ def check_clinical(roster: Roster, clinical: Mapping[str, Strings], settings: Va
         raise UserError(
             f"--primary-method={WITH_CLINICAL} needs --clinical-inputs with a column that varies and that "
             f"five or more patients have. Give one, or change the method in {settings.FILE}."
+        )
+
+
+def check_tasks(roster: Roster, cases: Sequence[Case], settings: ValidateSettings) -> None:
+    method, rows = method_named(settings.primary_method), roster.in_group(settings.primary_group)
+    tasks = {row["task"] for case in compress(cases, rows) for row in case}
+    needed = set(TASKS) if method.needs == BOTH_TASKS else {method.task} - {""}
+    if missing := needed - tasks:
+        raise UserError(
+            f"--primary-method={method.name} needs recordings of {min(missing)}, and the primary group has "
+            f"none. Use {RECOMMENDED} in {settings.FILE}."
         )
 
 

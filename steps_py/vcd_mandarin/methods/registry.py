@@ -103,7 +103,7 @@ _OF_ENCODER = (
     Input("encoder_vowel", weight=4, ignored_directions=2, discount_sensitive=False),
 )
 _CLINICAL_INPUTS = (Input(f"{CLINICAL_INPUT}*"),)
-_BOTH_TASKS = ("profile", "vowel")
+BOTH_TASKS = ("profile", "vowel")
 
 # In the order of validated.tsv.
 METHODS = (
@@ -143,14 +143,14 @@ METHODS = (
         task=SPEECH,
     ),
     Method(BEST_PHONEME, N_("Best phoneme (the paper’s)"), Kind.VOICE, needs=("whole",), task=SPEECH),
-    Method("recommended_vowel", N_("Vowel alone"), Kind.VOICE, _OF_VOWEL, needs=_BOTH_TASKS, task=VOWEL),
+    Method("recommended_vowel", N_("Vowel alone"), Kind.VOICE, _OF_VOWEL, needs=BOTH_TASKS, task=VOWEL),
     Method(
         "recommended_speech",
         N_("Speech alone"),
         Kind.VOICE,
         _OF_SPEECH,
         experts="profile_by_phone",
-        needs=_BOTH_TASKS,
+        needs=BOTH_TASKS,
         compared_with=("recommended_vowel",),
         task=SPEECH,
     ),

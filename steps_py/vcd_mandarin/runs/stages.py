@@ -103,6 +103,7 @@ STAGES = {
         reads=(
             *_AUDIO,
             *_LABELS,
+            *_RANKING,
             *_VALIDATED,
             "exp/aligned",
             "exp/am",
