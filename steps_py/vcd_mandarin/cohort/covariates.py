@@ -19,7 +19,7 @@ _LONG_NUMBER = re.compile(r"\d{4,}|0\d{2,}")
 # Among this many patients, a whole-number score is all but sure to repeat, or to leave gaps.
 _MIN_SERIAL_LENGTH, _MIN_RUN_LENGTH = 50, 10
 # With more numbers than this, a column is a quantity and not a list of codes.
-_MAX_CODES = 12
+MAX_CODES = 12
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def tidy_covariates(listing: Listing) -> None:
                 {value: fold(value).replace(",", ".") if value in numbers else "" for value in written}
             )
             continue
-        if len(numbers) > max(_MAX_CODES, 4 * len(words)):
+        if len(numbers) > max(MAX_CODES, 4 * len(words)):
             odd = quoted(sorted(value for value in set(written) - numbers if not is_placeholder(value)), 5)
             listing.complain(
                 f'{column.option}: "{column.name}" holds numbers but for {odd}; write a number or nothing'

@@ -3,10 +3,8 @@
 import numpy as np
 
 from vcd_mandarin.arrays import Floats, Strings
+from vcd_mandarin.cohort.covariates import MAX_CODES
 from vcd_mandarin.dataset.blocks import Block
-
-# A column with more distinct numbers than this is a quantity. With fewer, they may be codes.
-_MAX_CODES = 12
 
 
 def as_quantity(values: Strings) -> Floats | None:
@@ -16,7 +14,7 @@ def as_quantity(values: Strings) -> Floats | None:
     except ValueError:
         return None
     known = np.isfinite(numbers)
-    return np.where(known, numbers, np.nan) if len(np.unique(numbers[known])) > _MAX_CODES else None
+    return np.where(known, numbers, np.nan) if len(np.unique(numbers[known])) > MAX_CODES else None
 
 
 def encode_covariate(values: Strings) -> Block:
