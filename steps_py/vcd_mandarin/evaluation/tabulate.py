@@ -160,8 +160,8 @@ class GroupResults:
     def comparisons(self) -> Rows:
         for method in self.predictions:
             for other in method_named(method).compared_with:
-                if other in self.predictions:
-                    difference = metrics.columns("difference", self._lead(method, other))
+                if not np.isnan((lead := self._lead(method, other)).value):
+                    difference = metrics.columns("difference", lead)
                     patients = _patients(self._scored(method, other))
                     yield {"method": method, "against": other, **difference, "patients": patients}
 
