@@ -132,7 +132,7 @@ def write_copies(data_dir: Path, out: Path, *, conf_dir: Path | None = None, nj:
 
     import soundfile
 
-    from vcd_mandarin.features.copies import Copy, degrade, plan_copies
+    from vcd_mandarin.features.copies import SHARE_OF_COPIES, Copy, degrade, plan_copies
     from vcd_mandarin.features.registry import EXTRACTORS
     from vcd_mandarin.features.settings import PoolSettings
     from vcd_mandarin.settings import load_settings
@@ -142,7 +142,7 @@ def write_copies(data_dir: Path, out: Path, *, conf_dir: Path | None = None, nj:
     copies: list[Copy] = []
     for task in set(task_of.values()):
         own = {key: float(seconds[key]) for key in wavs if task_of[key] == task}
-        copies += plan_copies(own, settings.copy_seconds, settings.min_copies)
+        copies += plan_copies(own, settings.copy_seconds * SHARE_OF_COPIES[task], settings.min_copies)
     files = {copy: out.resolve() / f"{copy.name}.wav" for copy in sorted(copies, key=lambda copy: copy.name)}
     write_keyed(out / "wav.scp", {copy.name: file for copy, file in files.items()})
     write_keyed(out / "utt2task", {copy.name: task_of[copy.original] for copy in files})

@@ -12,10 +12,13 @@ from itertools import cycle, islice
 import numpy as np
 
 from vcd_mandarin.arrays import Floats
+from vcd_mandarin.dataset.manifest import SPEECH, VOWEL
 from vcd_mandarin.dataset.storage import mean_of_known
 from vcd_mandarin.features.voice import RATE
 
 NUM_CONDITIONS = 128
+# A vowel has only two directions to learn.
+SHARE_OF_COPIES = {SPEECH: 1.0, VOWEL: 0.2}
 _MAX_PER_CONDITION = 10
 # A longer recording is copied only if there is none shorter.
 _MAX_SECONDS = 120
