@@ -151,12 +151,13 @@ def score_development(title, study, predictors, years, rows, num_seeds):
     folds = np.zeros((num_seeds, len(rows)), dtype=int)
     folds[:, rows] = outer_folds(study.take(rows), replace(PROTOCOL, num_seeds=num_seeds))
     found = {name: cross_validated(predict, folds, rows) for name, predict in predictors.items()}
-    compare(f"{title}, development", study.take(rows), found, metrics.CROSS_VALIDATION_WIDENING, years[rows])
+    years = None if years is None else years[rows]
+    compare(f"{title}, development", study.take(rows), found, metrics.CROSS_VALIDATION_WIDENING, years)
 
 
 def score_set_aside(title, study, predictors, years, train, test):
     found = {name: predict(train, test)[None] for name, predict in predictors.items()}
-    compare(f"{title}, set aside", study.take(test), found, 1, years[test])
+    compare(f"{title}, set aside", study.take(test), found, 1, None if years is None else years[test])
 
 
 def main():
