@@ -109,7 +109,7 @@ def methods(run, cache):
 
 
 def _cell(estimate, sign=""):
-    if np.isnan(estimate.value):
+    if np.isnan(estimate.low):  # too few patients can be matched
         return "–"
     value, low, high = (f"{100 * end:{sign}.1f}" for end in (estimate.value, estimate.low, estimate.high))
     return f"{value} ({low} to {high})"
