@@ -10,6 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+# For pool.conf. The default number of degraded copies would be most of a small study's work.
+FEW_COPIES = "--copy-seconds=0\n--min-copies=9\n"
 QUICK = False  # pytest --quick
 
 
@@ -47,6 +49,6 @@ def write_quick_conf(folder, min_patients):
     """Settings for a cohort too small for the paper's threshold, with less training."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "protocol.conf").write_text(f"--min-patients={min_patients}\n--num-seeds=1\n--nn-epochs=10\n")
-    (folder / "pool.conf").write_text("--copy-seconds=0\n--min-copies=9\n")
+    (folder / "pool.conf").write_text(FEW_COPIES)
     (folder / "validate.conf").write_text("--permutation-seeds=1\n")
     return folder

@@ -5,7 +5,7 @@ import tempfile
 import pytest
 import soundfile
 
-from tests.helpers import ROOT, sh
+from tests.helpers import FEW_COPIES, ROOT, sh
 from tests.kaldi_setups.checkout import NO_SCRIPTS, kaldi_scripts
 from tests.ppg.builders import write_files
 
@@ -48,6 +48,8 @@ def study(tmp_path_factory, utils):
         "utt2class": [f"{name}-1 {'odd' if int(name[1:]) % 2 else 'even'}" for name in names],
     }
     write_files(folder / "data", {name: "\n".join([*lines, ""]) for name, lines in tables.items()})
-    write_files(folder / "conf", {"protocol.conf": "--min-patients=20\n--num-seeds=2\n"})
+    write_files(
+        folder / "conf", {"protocol.conf": "--min-patients=20\n--num-seeds=2\n", "pool.conf": FEW_COPIES}
+    )
     inputs = ("--data-dir", folder / "data", "--conf-dir", folder / "conf")
     return ("--name", "small", *inputs, "--script", "none", "--stop-stage", 5)

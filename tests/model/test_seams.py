@@ -50,7 +50,7 @@ def test_a_new_extractor_and_method_are_validated_saved_predicted_with_and_repor
     (tmp_path / "labels.csv").write_text("\n".join(rows[:25]))
 
     inputs = ["--audio-dir", small_run.cohort / "audio", "--labels", tmp_path / "labels.csv"]
-    sh("./run.sh", "--work-dir", tmp_path, "--name", "toy", *inputs, env=with_toy)
+    sh("./run.sh", "--work-dir", tmp_path, "--name", "toy", *inputs, "--measures", "false", env=with_toy)
     exp = tmp_path / "exp" / "toy"
     (primary,) = [row for row in tsv(exp / "results" / "validated.tsv") if row["role"] == "primary"]
     assert primary["method"] == "toy"
@@ -59,13 +59,12 @@ def test_a_new_extractor_and_method_are_validated_saved_predicted_with_and_repor
     assert saved["columns"] == ["median_1", "median_2"]
     assert "Two toy medians" in (exp / "report.html").read_text()
 
-    audio = max((small_run.cohort / "audio").iterdir())
-    printed = sh("local/predict.sh", exp / "model", audio, env=with_toy).stdout
-    (answer,) = csv.DictReader(io.StringIO(printed), delimiter="\t")
-    assert sum(float(value) for name, value in answer.items() if name[:2] == "p_") == pytest.approx(
-        1, abs=1e-4
-    )
-    refused = sh("local/predict.sh", exp / "model", audio, check=False)
+    audio = sorted((small_run.cohort / "audio").iterdir())[-4:]
+    printed = sh("local/predict.sh", exp / "model", *audio, env=with_toy).stdout
+    answers = [row for row in csv.DictReader(io.StringIO(printed), delimiter="\t") if not row["reason"]]
+    totals = [sum(float(value) for name, value in row.items() if name[:2] == "p_") for row in answers]
+    assert totals and totals == pytest.approx([1] * len(totals), abs=1e-4)
+    refused = sh("local/predict.sh", exp / "model", audio[0], check=False)
     assert refused.returncode == 1
     assert 'the features "toy"' in refused.stderr
 

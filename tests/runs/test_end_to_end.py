@@ -15,7 +15,7 @@ def test_the_ranking_finds_the_planted_phonemes(small_run):
 
 
 def test_every_table_says_that_it_is_simulated(small_run):
-    rows = [row for path in (small_run.exp / "results").iterdir() for row in tsv(path)]
+    rows = [row for path in (small_run.exp / "results").glob("*.tsv") for row in tsv(path)]
     assert {row["data"] for row in rows} == {"simulated"}
     assert "simulated" in small_run.output.lower()
 
@@ -40,7 +40,9 @@ def test_real_patients_run_to_the_report_and_sex_alone_earns_the_voice_no_credit
     primary = next(row for row in tsv(tmp_path / "exp/svd/results/validated.tsv") if row["role"] == "primary")
     assert float(primary["uar"]) > 0.9
     assert float(primary["p_value"]) == 1
-    assert "does as well as the voice" in summary or "do as well as the voice" in summary
+    assert "Knowing only sex and age gives 100.0%" in summary
+    verdict = json.loads((tmp_path / "exp/svd/results/verdict.json").read_text())
+    assert (verdict["voice_credited"], verdict["rivals"][0]) == (False, "demographics")
     assert [row["group"] for row in tsv(tmp_path / "exp/svd/results/groups.tsv") if row["skipped"]] == [
         "male",
         "female",
@@ -69,4 +71,4 @@ def test_a_before_and_after_study_runs_and_its_card_carries_the_doubts(tiny):
     assert "shuffled among each patient’s own visits" in summary
     card = (tiny.exp / "model" / "card.md").read_text()
     assert "The smallest class, after, has only 6 patients" in card
-    assert "unsure for some of its own study's recordings (1 of 6 after, 0 of 6 before)" in card
+    assert "unsure for some of its own study's recordings (after 1 of 6, before 0 of 6)" in card

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.helpers import ROOT, sh
+from tests.helpers import FEW_COPIES, ROOT, sh
 from tests.runs.clinic_run import TinyStudy, stages_done
 from vcd_mandarin import api, cli
 from vcd_mandarin.errors import UserError
@@ -138,7 +138,7 @@ def test_a_report_is_replaced_only_when_whole_and_leaves_nothing_behind_in_a_mov
 
 
 def test_advice_gives_the_whole_command(study):
-    (study.conf / "pool.conf").write_text("--pooling=posterior\n")
+    (study.conf / "pool.conf").write_text(FEW_COPIES + "--pooling=posterior\n")
     refused = sh(ROOT / "run.sh", "--stage", 4, "--stop-stage", 4, cwd=study.work, check=False)
     advice = shlex.split(refused.stderr.splitlines()[-1])
     assert advice == [str(ROOT / "run.sh"), "--stop-stage", "4", "--name", "tiny"]

@@ -4,7 +4,7 @@ import shutil
 
 import soundfile
 
-from tests.helpers import ROOT, sh, tsv
+from tests.helpers import FEW_COPIES, ROOT, sh, tsv
 from tests.runs.clinic_run import stages_done
 
 
@@ -52,7 +52,7 @@ def test_only_what_depends_on_a_change_is_redone(tiny):
     assert "Use --stage 1" in refused.stderr
     assert redone() == [1, 3]
 
-    (tiny.conf / "pool.conf").write_text("--pooling=posterior\n")
+    (tiny.conf / "pool.conf").write_text(FEW_COPIES + "--pooling=posterior\n")
     assert redone() == [3]
     with (tiny.exp / "ppg" / "ppg.1.ark").open("r+b") as ark:
         ark.seek(100)

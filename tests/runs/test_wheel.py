@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from packaging.requirements import Requirement
 
-from tests.helpers import ROOT, sh, tsv
+from tests.helpers import FEW_COPIES, ROOT, sh, tsv
 from tests.runs.clinic_run import TinyStudy
 
 
@@ -36,6 +36,7 @@ def test_the_command_runs_and_predicts_without_writing_into_the_install(venv, sm
     command("init", ".")
     protocol = tmp_path / "conf" / "protocol.conf"
     protocol.write_text(protocol.read_text().replace("--num-seeds=10", "--num-seeds=2"))
+    (tmp_path / "conf" / "pool.conf").write_text(FEW_COPIES)
     command("run", "--name", "tiny", *tiny.inputs)
 
     assert {row["seed"] for row in tsv(tmp_path / "exp/tiny/results/folds.tsv")} == {"0", "1"}
