@@ -1,5 +1,6 @@
 """Fits the primary method on all its patients, and gathers what prediction needs into one folder."""
 
+import math
 import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -59,7 +60,7 @@ def _refusals(study: Study, predictions: Predictions, limits: Limits, refused: B
     truth = metrics.make_truth(study.labels[scored], study.speakers[scored])
     score = metrics.uar(truth, ((predictions.classes == study.labels) & ~unsure).mean(axis=0)[scored])
     by_class = {
-        study.classes[label]: (round(unsure[:, own].sum() / len(unsure)), int(own.sum()))
+        study.classes[label]: (math.ceil(unsure[:, own].sum() / len(unsure)), int(own.sum()))
         for label in truth.classes
         for own in [scored & (study.labels == label)]
     }
