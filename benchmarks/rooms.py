@@ -40,10 +40,20 @@ def healthy_speakers(set_aside):
     return list({row["speaker"]: row for row in rows if is_set_aside(row["speaker"]) == set_aside}.values())
 
 
+def healthy_vowels():
+    """All of them, since there are few."""
+    rows = (row | {"task": "vowel"} for row in read_sheet("vowel_types") if row["diagnosis"] == "healthy")
+    return list({row["speaker"]: row for row in rows}.values())
+
+
 def analysed(work, name, rows, recorded_in, labels, *, learn=True):
     """Stages 0 to 3 for `rows`, each in its own condition: the study and observations, in their order."""
     for row, condition in zip(rows, recorded_in, strict=True):
-        conditions.record(SVD / "audio" / row["file"], condition, work / "audio" / name / row["file"])
+        conditions.record(
+            SVD / ("vowels" if "task" in row else "audio") / row["file"],
+            condition,
+            work / "audio" / name / row["file"],
+        )
     sheet = write_sheet(
         work / f"{name}.csv", [row | {"diagnosis": x} for row, x in zip(rows, labels, strict=True)]
     )
@@ -116,15 +126,19 @@ def main():
     parser.add_argument("--cohorts", type=int, default=20)
     parser.add_argument("--kinds", nargs="*", default=KINDS, choices=KINDS)
     parser.add_argument("--development", action="store_true")
+    parser.add_argument("--vowels", action="store_true", help="held vowels in place of the sentence")
     args = parser.parse_args()
     work, rows = args.work_dir.resolve(), healthy_speakers(set_aside=not args.development)[:SPEAKERS]
+    if args.vowels:
+        work, rows = work / "vowels", healthy_vowels()[:SPEAKERS]
 
     def report(title, compute, *arguments):
         if not (file := work / f"{title}.json").exists():
             write_text(file, json.dumps(compute(work, *arguments)))
         found = json.loads(file.read_text())
         uars = (
-            np.mean([each[method] for each in found]) for method in ("recommended", "mean_mfcc", "background")
+            np.mean([each.get(method, np.nan) for each in found])
+            for method in ("recommended", "mean_mfcc", "background")
         )
         print_row(
             title,
