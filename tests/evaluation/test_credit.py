@@ -39,6 +39,15 @@ def test_a_class_that_is_only_another_room_cannot_be_tested():
     assert {row["named"] for row in results.phoneme_evidence()} == {"no"}
 
 
+def test_the_few_whose_room_the_background_misses_do_not_earn_a_vowel_credit():
+    study, seen = make_cohort(planted=PHONES, effect=4, patients=200, repeats=0)
+    seen = observe(seen.blocks, study.sex, study.age, np.full((200, 2), 3.0), {})  # both tasks
+    as_measured = study.labels ^ (np.arange(200) % 40 < 2)
+    results, outcomes = validate(study, shifted(seen, "background_speech", 4 * as_measured))
+    assert by("rival", results.rivals())["background"]["matched_patients"] > 20
+    assert (outcomes["background"], results.credited) == ("untestable", False)
+
+
 @pytest.mark.parametrize(("effect", "outcome"), [(0, "not_shown"), (4, "beaten")])
 def test_a_site_that_mostly_goes_with_the_class_is_held_equal(effect, outcome):
     study, seen = make_cohort(planted=PHONES, effect=effect, patients=200, repeats=0)

@@ -7,16 +7,19 @@ import numpy as np
 
 from vcd_mandarin.arrays import Floats, Ints
 from vcd_mandarin.dataset.covariates import as_quantity
-from vcd_mandarin.dataset.manifest import TASKS
+from vcd_mandarin.dataset.manifest import TASKS, VOWEL
 from vcd_mandarin.dataset.observations import Observations
 from vcd_mandarin.dataset.study import Roster
 from vcd_mandarin.evaluation import matching, metrics
 from vcd_mandarin.evaluation.names import Outcome
-from vcd_mandarin.methods.registry import COVARIATE, DEMOGRAPHICS, Method
+from vcd_mandarin.methods.registry import BACKGROUND, COVARIATE, DEMOGRAPHICS, Method
 from vcd_mandarin.methods.views import views_of
 
 # With fewer matched patients than either of these, the classes hardly overlap.
 _FEWEST_PER_CLASS, _LEAST_SHARE = 5, 0.1
+# The background misses the room of some patients, whose voices still carry it. A vowel's features hear so
+# much of a room that those few would earn it credit, so with vowels the background needs more overlap.
+_LEAST_SHARE_WITH_VOWELS = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def hold_rivals_equal(
     also: list[Ints] = []
     if is_above_chance(truth, rivals[DEMOGRAPHICS].hits):
         also.append(matching.age_sex_strata(roster.sex, roster.age))
-    found = {}
+    found, has_vowels = {}, observations.has_task(VOWEL).any()
     for name, rival in rivals.items():
         # Within a broad bin the rival may still tell the classes apart, and narrower ones are then needed.
         for own in _strata_from_broad_to_narrow(rival, roster, observations):
@@ -75,7 +78,9 @@ def hold_rivals_equal(
             outcome = Outcome.UNKNOWN
         elif not is_above_chance(truth, rival.hits):
             outcome = Outcome.AT_CHANCE
-        elif hardly_overlap(truth, matched):
+        elif hardly_overlap(truth, matched) or (
+            name == BACKGROUND and has_vowels and _rooms_differ(truth, own)
+        ):
             outcome = Outcome.UNTESTABLE
         else:
             outcome = Outcome.BEATEN if is_above_chance(matched, voice) else Outcome.NOT_SHOWN
@@ -86,6 +91,11 @@ def hold_rivals_equal(
         )
         found[name] = Held(outcome, score, patients, len(np.unique(roster.speakers[own == matching.BLANK])))
     return found
+
+
+def _rooms_differ(truth: metrics.Truth, strata: Ints) -> bool:
+    left = np.nan_to_num(metrics.effective_patients(matching.held_equal(truth, strata)))
+    return bool(left < _LEAST_SHARE_WITH_VOWELS * metrics.effective_patients(truth))
 
 
 def _is_unknown(method: Method, observations: Observations) -> bool:

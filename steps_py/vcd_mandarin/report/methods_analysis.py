@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vcd_mandarin.dataset.manifest import VOWEL
 from vcd_mandarin.evaluation.contrasts import FLIPS
 from vcd_mandarin.evaluation.metrics import CROSS_VALIDATION_WIDENING
 from vcd_mandarin.evaluation.names import Outcome
@@ -100,6 +101,8 @@ def confounding(results: Results) -> Iterator[str]:
         rivals=tested,
         significance=conf["significance"],
     )
+    if BACKGROUND in tested and VOWEL in results.tasks:
+        yield _("Since the study has held vowels, the recording conditions had to leave a third of all.")
     if BACKGROUND in tested:
         measured = [
             row["measure"] for row in results.table("background", group=results.group) if row["median"]
